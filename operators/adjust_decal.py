@@ -9,7 +9,6 @@ from ..core.errors import DresserError
 from . import kept_settings
 from .decal_settings import settle_sizes, sizes_for, tool_of
 from .drawing import decal_preview
-from .drawing.ring import format_length
 from .modal_keys import (
     ADJUSTING_HINT,
     CANCEL_KEYS,
@@ -21,6 +20,7 @@ from .modal_keys import (
 from .reporting import refuse
 from .screen_path import Projection
 from .targets import target_surface
+from .units import format_length
 from .viewport import redraw_viewports
 
 

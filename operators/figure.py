@@ -12,6 +12,7 @@ from ..core.errors import DresserError
 from .drag import current_drag
 from .jobs import must_wait
 from .targets import shown_stack, shown_surface, shown_targets, worked_layers
+from .units import format_area
 from .viewport import redraw_viewports
 
 # The first count of a larger map takes many seconds, so it waits until the artist asks.
@@ -127,16 +128,6 @@ def format_clean(coverage: float) -> str:
     """100% only once nothing is left, since that is what a player is waiting for."""
     percent = round(100 * (1 - coverage))
     return f"{min(percent, 99) if coverage > 1e-7 else 100}% clean"
-
-
-def format_area(scene: Any, area: float) -> str:
-    units = scene.unit_settings
-    unit = {"METRIC": " m²", "IMPERIAL": " ft²"}.get(units.system, "")
-    if unit:
-        area *= (units.scale_length / (0.3048 if units.system == "IMPERIAL" else 1)) ** 2
-    if units.system == "METRIC" and 0 < area < 0.01:
-        area, unit = area * 1e4, " cm²"
-    return f"{area:,.0f}{unit}" if area >= 100 else f"{round(area, 4):.3g}{unit}"
 
 
 def figure_lines(scene: Any, figure: Figure) -> list[str]:

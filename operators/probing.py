@@ -9,6 +9,7 @@ from ..core.data import records
 from ..core.data.settings import settings_of
 from ..core.maths.arrays import Array
 from .targets import UntilChanged, shown_targets
+from .units import format_area
 
 PROBE_TOOL = "surface_dresser.probe_tool"
 BARE = "Bare material"
@@ -42,13 +43,6 @@ def shape_of(probe: Any) -> dict[str, Any]:
     if probe.shape == "CIRCLE":
         return {"radius": probe.radius, "depth": depth}
     return {"size": tuple(probe.size), "rotation": probe.rotation, "depth": depth}
-
-
-def format_area(scene: Any, area: float) -> str:
-    units = scene.unit_settings
-    factor, unit = {"METRIC": (1, " m²"), "IMPERIAL": (0.3048, " ft²")}.get(units.system, (0, ""))
-    value = area * (units.scale_length / factor) ** 2 if factor else area
-    return f"{value:,.0f}{unit}" if value >= 100 else f"{value:.3g}{unit}"
 
 
 def verdict(scene: Any, site: Site) -> str:

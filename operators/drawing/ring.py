@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import bpy
 import blf
 import gpu
 import numpy as np
@@ -18,6 +17,7 @@ from ..drag import current_drag
 from ..jobs import must_wait
 from ..screen_path import Projection
 from ..targets import UntilChanged, shown_surface
+from ..units import format_length
 
 SEGMENTS = 48
 # Each round pulls the ring onto the surface and pushes it back out to the radius, so that it
@@ -126,15 +126,6 @@ def draw_ring(
         _draw_label(context, anchor, f"{strength:.2f}")
     elif setting == "radius":
         _draw_label(context, anchor, format_length(context.scene, radius))
-
-
-def format_length(scene: Any, length: float) -> str:
-    units = scene.unit_settings
-    if units.system == "NONE":
-        return f"{length:.3g}"
-    return bpy.utils.units.to_string(
-        units.system, "LENGTH", length * units.scale_length, precision=3
-    )
 
 
 def to_window(context: Any, points: np.ndarray) -> np.ndarray | None:
