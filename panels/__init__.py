@@ -2,7 +2,9 @@
 
 import bpy
 
+from ..operators.viewport import unregister_tool
 from . import (
+    bake,
     brush,
     cleaning,
     decal_tool,
@@ -12,15 +14,19 @@ from . import (
     foliage_details,
     foliage_tool,
     hints,
+    layer_map,
     layers,
     look,
+    memory,
     menus,
     paint_tool,
+    probe,
     probe_tool,
     tools,
     upkeep,
     view,
     water,
+    water_tool,
 )
 
 _CLASSES = (
@@ -37,7 +43,7 @@ _CLASSES = (
     look.SURFACE_DRESSER_PT_textures,
     look.SURFACE_DRESSER_PT_edges,
     look.SURFACE_DRESSER_PT_displacement,
-    layers.SURFACE_DRESSER_PT_map,
+    layer_map.SURFACE_DRESSER_PT_map,
     view.SURFACE_DRESSER_PT_view,
     brush.SURFACE_DRESSER_UL_brushes,
     brush.SURFACE_DRESSER_PT_brush,
@@ -49,7 +55,7 @@ _CLASSES = (
     brush.SURFACE_DRESSER_PT_brush_water,
     cleaning.SURFACE_DRESSER_PT_cleaning,
     cleaning.SURFACE_DRESSER_PT_finishing,
-    probe_tool.SURFACE_DRESSER_PT_probe,
+    probe.SURFACE_DRESSER_PT_probe,
     probe_tool.SURFACE_DRESSER_PT_pick_forbidden,
     decals.SURFACE_DRESSER_PT_decals,
     decals.SURFACE_DRESSER_PT_chosen_decal,
@@ -77,36 +83,35 @@ _CLASSES = (
     water.SURFACE_DRESSER_PT_pools,
     upkeep.SURFACE_DRESSER_PT_audit,
     export.SURFACE_DRESSER_PT_export,
-    look.SURFACE_DRESSER_PT_bake,
-    view.SURFACE_DRESSER_PT_memory,
+    bake.SURFACE_DRESSER_PT_bake,
+    memory.SURFACE_DRESSER_PT_memory,
     paint_tool.SURFACE_DRESSER_PT_pick_layer,
     paint_tool.SURFACE_DRESSER_PT_pick_brush,
 )
+_TOOLS = (
+    paint_tool.PaintTool,
+    probe_tool.ProbeTool,
+    decal_tool.DecalTool,
+    foliage_tool.FoliageTool,
+    water_tool.WaterTool,
+)
+# These add to Blender's own menus and status bar.
+_ADDITIONS = hints, menus, cleaning, export
 
 
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    paint_tool.register()
-    probe_tool.register()
-    decal_tool.register()
-    foliage_tool.register()
-    water.register()
-    hints.register()
-    menus.register()
-    cleaning.register()
-    export.register()
+    for tool in _TOOLS:
+        bpy.utils.register_tool(tool, separator=tool is _TOOLS[0])
+    for module in _ADDITIONS:
+        module.register()
 
 
 def unregister() -> None:
-    export.unregister()
-    cleaning.unregister()
-    menus.unregister()
-    hints.unregister()
-    water.unregister()
-    foliage_tool.unregister()
-    decal_tool.unregister()
-    probe_tool.unregister()
-    paint_tool.unregister()
+    for module in reversed(_ADDITIONS):
+        module.unregister()
+    for tool in reversed(_TOOLS):
+        unregister_tool(tool)
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -11,7 +11,7 @@ from ..core.data.water_record import AMOUNT_FIELDS
 from ..operators.fields import draw_limits
 from ..operators.targets import UntilChanged, active_record, shown_stack, shown_targets
 from ..operators.viewport import PAINT_TOOL
-from .common import DressPanel, belongs, paragraph
+from .common import DressPanel, belongs, paragraph, tick_icon
 
 # A level can have hundreds of materials; selecting fewer objects lists the rest.
 MOST_MATERIALS_LISTED = 40
@@ -91,7 +91,7 @@ class SURFACE_DRESSER_PT_brush_layers(ActiveBrushPanel):
         column = layout.column(align=True)
         for layer in reversed(stack.layers):
             entry, row = layer_entry(brush, layer), column.row(align=True)
-            icon = "CHECKBOX_HLT" if entry else "CHECKBOX_DEHLT"
+            icon = tick_icon(entry is not None)
             toggle = row.operator(
                 "surface_dresser.toggle_brush_layer", text="", icon=icon, emboss=False
             )
@@ -197,7 +197,7 @@ class SURFACE_DRESSER_PT_limits(ActiveBrushPanel):
             toggle = row.operator(
                 "surface_dresser.toggle_material",
                 text=material.name if material else f"Slot {slot + 1}",
-                icon="CHECKBOX_HLT" if is_chosen else "CHECKBOX_DEHLT",
+                icon=tick_icon(is_chosen),
                 emboss=False,
             )
             toggle.target, toggle.slot = target, slot

@@ -1,7 +1,6 @@
 """What the panels share."""
 
 import textwrap
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -30,10 +29,13 @@ class DressPanel(bpy.types.Panel):
     bl_category = "Dress"
 
     def split_layout(self) -> Any:
-        layout: Any = self.layout
-        layout.use_property_split = True
-        layout.use_property_decorate = False
-        return layout
+        return split(self.layout)
+
+
+def split(layout: Any) -> Any:
+    """With labels beside the fields."""
+    layout.use_property_split, layout.use_property_decorate = True, False
+    return layout
 
 
 def belongs(context: Any, tool: str, *, otherwise: bool = True) -> bool:
@@ -41,11 +43,6 @@ def belongs(context: Any, tool: str, *, otherwise: bool = True) -> bool:
     panels come first; beside Blender's own tools, `otherwise` decides."""
     active = active_tool(context)
     return active == tool if active in TOOLS else otherwise
-
-
-def tool_icon(name: str) -> str:
-    """Blender adds ".dat", and takes a whole path as it is. tools/icons.py draws the files."""
-    return str(Path(__file__).resolve().parent / "icons" / name)
 
 
 def paragraph(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
@@ -64,3 +61,17 @@ def image_slot(layout: Any, owner: Any, field: str, text: str) -> None:
     column = layout.column(align=True)
     column.label(text=text)
     column.template_ID(owner, field, open="image.open")
+
+
+def tick_icon(is_ticked: bool) -> str:
+    """For a button that stands in for a checkbox."""
+    return "CHECKBOX_HLT" if is_ticked else "CHECKBOX_DEHLT"
+
+
+def fitted_length(layout: Any, tool: Any, field: str, operator: str) -> None:
+    """A length that follows the targets until it is set, and the button that fits it to them."""
+    row, is_set = layout.row(align=True), tool.is_property_set(field)
+    if is_set:
+        row.prop(tool, field)
+    text = "" if is_set else f"{field.title()}: Automatic"
+    row.operator(operator, text=text, icon="FULLSCREEN_ENTER")

@@ -4,21 +4,12 @@ from typing import Any
 
 import bpy
 
-from ..core.data import records
 from ..operators.decal_settings import DECAL_TOOL, tool_of
 from ..operators.drag import current_drag
 from ..operators.drawing.decal_preview import draw_preview
-from ..operators.viewport import is_tool_active, unregister_tool
 from . import decals
-from .common import TOOLS, tool_icon
-from .paint_tool import Popover
-
-SIZE_STEP = 1.15
-
-
-def _key(operator: str, key: str, **properties: Any) -> tuple[Any, ...]:
-    event = {"type": key, "value": "PRESS", "repeat": bool(properties)}
-    return f"surface_dresser.{operator}", event, {"properties": list(properties.items())}
+from .common import TOOLS, split
+from .toolbar import DressTool, Popover, bracket_keys, has_cursor, key, tool_icon
 
 
 class SURFACE_DRESSER_PT_decal_picture(Popover):
@@ -37,9 +28,7 @@ class SURFACE_DRESSER_PT_decal_look(Popover):
     bl_ui_units_x = 14
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        decals.draw_tool_look(layout, tool_of(context.scene))
+        decals.draw_tool_look(split(self.layout), tool_of(context.scene))
 
 
 class SURFACE_DRESSER_PT_decal_stamping(Popover):
@@ -51,20 +40,16 @@ class SURFACE_DRESSER_PT_decal_stamping(Popover):
         decals.draw_stamping(self.layout, tool_of(context.scene))
 
 
-class DecalTool(bpy.types.WorkSpaceTool):
+class DecalTool(DressTool, bpy.types.WorkSpaceTool):
     bl_idname = DECAL_TOOL
     bl_label = TOOLS[DECAL_TOOL]
     bl_description = "Click to place a decal on the selected meshes; drag to size and turn it"
-    bl_space_type = "VIEW_3D"
-    bl_context_mode = "OBJECT"
     bl_icon = tool_icon("decal")
-    bl_cursor = "PAINT_CROSS"
     bl_keymap = (
-        _key("place_decal", "LEFTMOUSE"),
-        _key("stamp_decals", "LEFTMOUSE"),  # each of the two passes in the other's mode
-        _key("resize_decal_tool", "F"),
-        _key("resize_decal_tool", "LEFT_BRACKET", factor=1 / SIZE_STEP),
-        _key("resize_decal_tool", "RIGHT_BRACKET", factor=SIZE_STEP),
+        key("place_decal", "LEFTMOUSE"),
+        key("stamp_decals", "LEFTMOUSE"),  # each of the two passes in the other's mode
+        key("resize_decal_tool", "F"),
+        *bracket_keys("resize_decal_tool"),
     )
 
     @staticmethod
@@ -83,14 +68,5 @@ class DecalTool(bpy.types.WorkSpaceTool):
 
     @staticmethod
     def draw_cursor(context: Any, _tool: Any, mouse: Any) -> None:
-        # Blender keeps calling this until some other tool is chosen, even after we are disabled.
-        if records.is_registered() and is_tool_active(context, DECAL_TOOL) and not current_drag():
+        if has_cursor(context, DECAL_TOOL) and not current_drag():
             draw_preview(context, mouse)
-
-
-def register() -> None:
-    bpy.utils.register_tool(DecalTool)
-
-
-def unregister() -> None:
-    unregister_tool(DecalTool)

@@ -8,7 +8,7 @@ from ..operators.decal_list import ROWS, chosen_decal, shown_decals
 from ..operators.decal_settings import DECAL_TOOL, tool_of
 from ..operators.targets import shown_targets
 from ..operators.viewport import is_tool_active
-from .common import DressPanel, belongs, image_slot, paragraph
+from .common import DressPanel, belongs, fitted_length, image_slot, paragraph
 
 
 def draw_picker(layout: Any, context: Any) -> None:
@@ -54,12 +54,8 @@ def draw_tool_look(layout: Any, tool: Any) -> None:
 
 
 def draw_sizes(layout: Any, tool: Any) -> None:
-    row, is_set = layout.row(align=True), tool.is_property_set("size")
-    if is_set:
-        row.prop(tool, "size")
-    text = "" if is_set else "Size: Automatic"
-    row.operator("surface_dresser.fit_decal_size", text=text, icon="FULLSCREEN_ENTER")
-    if is_set:
+    fitted_length(layout, tool, "size", "surface_dresser.fit_decal_size")
+    if tool.is_property_set("size"):
         layout.prop(tool, "depth")
     layout.prop(tool, "rotation")
 

@@ -15,7 +15,7 @@ from ..operators.foliage_targets import (
     tool_of,
 )
 from ..operators.targets import UntilChanged, first_stack
-from .common import DressPanel, belongs, paragraph
+from .common import DressPanel, belongs, fitted_length, paragraph
 
 MOST_SCATTERS_LISTED = 12
 
@@ -95,11 +95,7 @@ def draw_species_list(layout: Any, obj: Any) -> None:
 
 
 def draw_radius(layout: Any, tool: Any) -> None:
-    row, is_set = layout.row(align=True), tool.is_property_set("radius")
-    if is_set:
-        row.prop(tool, "radius")
-    text = "" if is_set else "Radius: Automatic"
-    row.operator("surface_dresser.fit_foliage_radius", text=text, icon="FULLSCREEN_ENTER")
+    fitted_length(layout, tool, "radius", "surface_dresser.fit_foliage_radius")
 
 
 class SURFACE_DRESSER_UL_species(bpy.types.UIList):

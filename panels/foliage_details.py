@@ -5,7 +5,7 @@ from typing import Any
 from ..core.data import records
 from ..operators.fields import draw_limits
 from ..operators.foliage_targets import active_species, shown_scatter, tool_of
-from .common import paragraph
+from .common import paragraph, tick_icon
 from .foliage import ScatterPanel, shown_layers
 
 
@@ -93,7 +93,7 @@ class SURFACE_DRESSER_PT_foliage_filters(ScatterPanel):
         column = layout.column(align=True)
         column.label(text="Avoid")
         for name in dict.fromkeys([*layers.names, *missing]):
-            icon = "CHECKBOX_HLT" if name in avoided else "CHECKBOX_DEHLT"
+            icon = tick_icon(name in avoided)
             column.operator(
                 "surface_dresser.toggle_avoided", text=name, translate=False,
                 icon="ERROR" if name in missing else icon, depress=name in avoided,

@@ -4,14 +4,13 @@ from typing import Any
 
 import bpy
 
-from ..core.data import foliage_tool, records
+from ..core.data import foliage_tool
 from ..operators.drawing import foliage_cursor
 from ..operators.foliage_targets import FOLIAGE_TOOL, active_species, shown_scatter, tool_of
-from ..operators.viewport import is_tool_active, unregister_tool
-from .common import TOOLS, tool_icon
+from .common import TOOLS
 from .foliage import draw_radius, draw_scatter_list, draw_species_list
 from .foliage_details import draw_aspects
-from .paint_tool import RADIUS_STEP, Popover, key
+from .toolbar import DressTool, Popover, bracket_keys, has_cursor, key, tool_icon
 
 
 class ScatterPopover(Popover):
@@ -49,21 +48,14 @@ class SURFACE_DRESSER_PT_pick_aspects(ScatterPopover):
         draw_aspects(self.layout, context)
 
 
-def _adjust(letter: str, modifier: str = "", setting: str = "radius", **more: Any) -> Any:
-    return key("adjust_brush", letter, modifier, tool="FOLIAGE", setting=setting, **more)
-
-
 _ERASER_KEYS = key("paint_foliage", "ERASER", mode="erase"), key("remove_plant", "ERASER")
 
 
-class FoliageTool(bpy.types.WorkSpaceTool):
+class FoliageTool(DressTool, bpy.types.WorkSpaceTool):
     bl_idname = FOLIAGE_TOOL
     bl_label = TOOLS[FOLIAGE_TOOL]
     bl_description = "Paint, erase and arrange plants on the selected meshes"
-    bl_space_type = "VIEW_3D"
-    bl_context_mode = "OBJECT"
     bl_icon = tool_icon("foliage")
-    bl_cursor = "PAINT_CROSS"
     # Each operator passes in the others' modes. The eraser stands at both ends, as in PaintTool.
     bl_keymap = (
         *_ERASER_KEYS,
@@ -73,10 +65,9 @@ class FoliageTool(bpy.types.WorkSpaceTool):
         key("place_plant", "LEFTMOUSE"),
         key("adjust_plant", "LEFTMOUSE"),
         key("remove_plant", "LEFTMOUSE", "ctrl"),
-        _adjust("F"),
-        _adjust("F", "shift", "strength"),
-        _adjust("LEFT_BRACKET", "repeat", factor=1 / RADIUS_STEP),
-        _adjust("RIGHT_BRACKET", "repeat", factor=RADIUS_STEP),
+        key("adjust_brush", "F", tool="FOLIAGE", setting="radius"),
+        key("adjust_brush", "F", "shift", tool="FOLIAGE", setting="strength"),
+        *bracket_keys("adjust_brush", tool="FOLIAGE", setting="radius"),
         *_ERASER_KEYS,
     )
 
@@ -102,14 +93,5 @@ class FoliageTool(bpy.types.WorkSpaceTool):
 
     @staticmethod
     def draw_cursor(context: Any, _tool: Any, mouse: Any) -> None:
-        # Blender keeps calling this until some other tool is chosen, even after we are disabled.
-        if records.is_registered() and is_tool_active(context, FOLIAGE_TOOL):
+        if has_cursor(context, FOLIAGE_TOOL):
             foliage_cursor.draw_cursor(context, mouse)
-
-
-def register() -> None:
-    bpy.utils.register_tool(FoliageTool)
-
-
-def unregister() -> None:
-    unregister_tool(FoliageTool)

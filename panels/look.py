@@ -1,12 +1,11 @@
-"""The active layer's look and relief, and baking."""
+"""The active layer's look and relief."""
 
 from typing import Any
 
 from ..core.data.relief_fields import MAX_DETAIL
-from ..core.data.settings import settings_of
 from ..operators.summary import shown_summary
 from ..operators.targets import active_record, shown_stack
-from .common import DressPanel, image_slot
+from .common import image_slot
 from .layers import ActiveLayerPanel
 
 TEXTURES = {
@@ -92,23 +91,3 @@ class SURFACE_DRESSER_PT_displacement(SettingsPanel):
                     "surface_dresser.set_detail", text=str(level), depress=level == present
                 ).level = level
             layout.operator("surface_dresser.remove_deformation", icon="X")
-
-
-class SURFACE_DRESSER_PT_bake(DressPanel):
-    bl_label = "Bake"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        settings, stack = settings_of(context.scene), shown_stack(context)
-        column = layout.column(align=True)
-        column.label(text="Bake Mode (No Overlays)")
-        column.prop(settings, "bake_mode", text="Whole Scene")
-        if stack is not None:
-            row = column.row()
-            row.active = not settings.bake_mode
-            row.enabled = not shown_summary(context).shares_paint
-            row.prop(stack, "bake_mode", text="This Surface")
-        layout.operator(
-            "surface_dresser.flatten", text="Flatten to Textures...", icon="RENDER_STILL"
-        )

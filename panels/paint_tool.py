@@ -4,31 +4,18 @@ from typing import Any
 
 import bpy
 
-from ..core.data import records
 from ..core.data.settings import active_brush, settings_of
 from ..operators.drag import current_drag
 from ..operators.drawing.ring import draw_ring
 from ..operators.targets import active_record, shown_stack, worked_layers
-from ..operators.viewport import PAINT_TOOL, is_tool_active, unregister_tool
+from ..operators.viewport import PAINT_TOOL
 from .brush import draw_brush_list, draw_with_pressure
-from .common import TOOLS, tool_icon
+from .common import TOOLS
 from .layers import draw_layer_list
 from .menus import ADD_MENU
+from .toolbar import DressTool, Popover, bracket_keys, has_cursor, key, tool_icon
 
 PAINTING_RING, ERASING_RING, REFUSING_RING = (1.0, 1.0, 1.0), (0.45, 0.8, 1.0), (1.0, 0.3, 0.25)
-RADIUS_STEP = 1.15
-
-
-def key(operator: str, kind: str, modifier: str = "", **properties: Any) -> tuple[Any, ...]:
-    event: dict[str, Any] = {"type": kind, "value": "PRESS"}
-    if modifier:
-        event[modifier] = True
-    return f"surface_dresser.{operator}", event, {"properties": list(properties.items())}
-
-
-class Popover(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "HEADER"
 
 
 class SURFACE_DRESSER_PT_pick_layer(Popover):
@@ -53,14 +40,11 @@ class SURFACE_DRESSER_PT_pick_brush(Popover):
         draw_brush_list(self.layout, context)
 
 
-class PaintTool(bpy.types.WorkSpaceTool):
+class PaintTool(DressTool, bpy.types.WorkSpaceTool):
     bl_idname = PAINT_TOOL
     bl_label = TOOLS[PAINT_TOOL]
     bl_description = "Paint or erase the active layer on the selected meshes"
-    bl_space_type = "VIEW_3D"
-    bl_context_mode = "OBJECT"
     bl_icon = tool_icon("paint")
-    bl_cursor = "PAINT_CROSS"
     # The first match wins, and the eraser end of a pen also counts as the left button.
     # Some versions of Blender reverse a tool's keys, so the eraser stands at both ends.
     bl_keymap = (
@@ -70,8 +54,7 @@ class PaintTool(bpy.types.WorkSpaceTool):
         key("paint", "LEFTMOUSE", "shift", action="SMOOTH"),
         key("adjust_brush", "F", setting="radius"),
         key("adjust_brush", "F", "shift", setting="strength"),
-        key("adjust_brush", "LEFT_BRACKET", "repeat", setting="radius", factor=1 / RADIUS_STEP),
-        key("adjust_brush", "RIGHT_BRACKET", "repeat", setting="radius", factor=RADIUS_STEP),
+        *bracket_keys("adjust_brush", setting="radius"),
         key("paint", "ERASER", action="ERASE"),
     )
 
@@ -97,8 +80,7 @@ class PaintTool(bpy.types.WorkSpaceTool):
 
     @staticmethod
     def draw_cursor(context: Any, _tool: Any, mouse: Any) -> None:
-        # Blender keeps calling this until some other tool is chosen, even after we are disabled.
-        if not (records.is_registered() and is_tool_active(context, PAINT_TOOL)):
+        if not has_cursor(context, PAINT_TOOL):
             return
         brush = active_brush(context.scene)
         if brush is None:
@@ -109,11 +91,3 @@ class PaintTool(bpy.types.WorkSpaceTool):
             if record is None or record.locked:
                 color = REFUSING_RING
         draw_ring(context, mouse, brush.radius, brush.strength, color)
-
-
-def register() -> None:
-    bpy.utils.register_tool(PaintTool, separator=True)
-
-
-def unregister() -> None:
-    unregister_tool(PaintTool)

@@ -1,9 +1,8 @@
-"""How layers show in the viewport, and how much memory undo and the caches may take."""
+"""How layers show in the viewport."""
 
 from typing import Any
 
 from ..core.data.settings import settings_of
-from .common import DressPanel
 from .layers import ActiveLayerPanel
 
 
@@ -16,13 +15,3 @@ class SURFACE_DRESSER_PT_view(ActiveLayerPanel):
         column = layout.column()
         column.prop(settings_of(context.scene), "view_alone")
         column.prop(settings_of(context.scene), "tint_in_solid")
-
-
-class SURFACE_DRESSER_PT_memory(DressPanel):
-    bl_label = "Memory"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: Any) -> None:
-        column = self.split_layout().column()
-        column.prop(settings_of(context.scene), "undo_memory", text="Undo (MB)")
-        column.prop(settings_of(context.scene), "cache_memory", text="Caches (MB)")

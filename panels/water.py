@@ -1,23 +1,16 @@
-"""The Water tool and the Water panel."""
+"""The Water panel: what a dab leaves, how puddles look, and the pools."""
 
 from typing import Any
-
-import bpy
 
 from ..core.data import records
 from ..core.data.settings import settings_of
 from ..core.data.water_record import AMOUNT_FIELDS
 from ..core.decals import puddles
 from ..core.nodes.water_material import GROWTH
-from ..operators.drawing.ring import draw_ring
-from ..operators.jobs import must_wait
-from ..operators.targets import UntilChanged, shown_surface
-from ..operators.viewport import is_tool_active, unregister_tool
-from ..operators.water import WATER_TOOL, radius_for
-from .common import TOOLS, DressPanel, belongs, image_slot, paragraph, tool_icon
-from .paint_tool import RADIUS_STEP, key
+from ..operators.targets import UntilChanged
+from ..operators.water import WATER_TOOL
+from .common import DressPanel, belongs, image_slot, paragraph
 
-RING = (0.3, 0.6, 1.0)
 _newest = UntilChanged(lambda context: next(reversed(puddles.in_scene(context.scene)), None))
 
 
@@ -88,44 +81,3 @@ class SURFACE_DRESSER_PT_pools(DressPanel):
         column = layout.column(align=True)
         column.prop(saved, "max_puddles", text="Max Puddles")
         column.prop(saved, "max_droplets", text="Max Droplets")
-
-
-class WaterTool(bpy.types.WorkSpaceTool):
-    bl_idname = WATER_TOOL
-    bl_label = TOOLS[WATER_TOOL]
-    bl_description = "Leave puddles and droplets on the selected meshes. Hold to grow a puddle"
-    bl_space_type = "VIEW_3D"
-    bl_context_mode = "OBJECT"
-    bl_icon = tool_icon("water")
-    bl_cursor = "PAINT_CROSS"
-    bl_keymap = (
-        key("water", "LEFTMOUSE"),
-        key("adjust_brush", "F", tool="WATER", setting="radius"),
-        key("scale_water_brush", "LEFT_BRACKET", "repeat", factor=1 / RADIUS_STEP),
-        key("scale_water_brush", "RIGHT_BRACKET", "repeat", factor=RADIUS_STEP),
-    )
-
-    @staticmethod
-    def draw_settings(context: Any, layout: Any, _tool: Any) -> None:
-        saved = settings_of(context.scene).water
-        layout.prop(saved, "radius")
-        for field in "puddle", "droplets", "max_slope":
-            layout.prop(saved.amounts, field)
-        shading = getattr(context.space_data, "shading", None)
-        if shading and shading.type in {"SOLID", "WIREFRAME"}:
-            layout.label(text="Puddles show in Material Preview", icon="INFO")
-
-    @staticmethod
-    def draw_cursor(context: Any, _tool: Any, mouse: Any) -> None:
-        if records.is_registered() and is_tool_active(context, WATER_TOOL):
-            saved = settings_of(context.scene).water
-            radius = radius_for(saved, None if must_wait(context) else shown_surface(context))
-            draw_ring(context, mouse, radius * saved.amounts.spread, 1.0, RING)
-
-
-def register() -> None:
-    bpy.utils.register_tool(WaterTool)
-
-
-def unregister() -> None:
-    unregister_tool(WaterTool)

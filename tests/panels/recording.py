@@ -4,17 +4,11 @@ import bpy
 
 from surface_dresser import panels
 from surface_dresser.operators.viewport import activate_tool
-from surface_dresser.panels import decal_tool, foliage_tool, hints, paint_tool, probe_tool, water
+from surface_dresser.panels import hints
 from surface_dresser.panels.common import TOOLS
 
 ICONS = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items
-TOOL_CLASSES = {
-    "Paint": paint_tool.PaintTool,
-    "Probe": probe_tool.ProbeTool,
-    "Decal": decal_tool.DecalTool,
-    "Foliage": foliage_tool.FoliageTool,
-    "Water": water.WaterTool,
-}
+TOOL_CLASSES = {cls.bl_label: cls for cls in panels._TOOLS}
 TOOL_IDS = {"Select": "builtin.select_box", **{text: tool for tool, text in TOOLS.items()}}
 NAMES = [cls.__name__.removeprefix("SURFACE_DRESSER_") for cls in panels._CLASSES]
 

@@ -1,0 +1,16 @@
+"""How much memory undo and the caches may take."""
+
+from typing import Any
+
+from ..core.data.settings import settings_of
+from .common import DressPanel
+
+
+class SURFACE_DRESSER_PT_memory(DressPanel):
+    bl_label = "Memory"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        column = self.split_layout().column()
+        column.prop(settings_of(context.scene), "undo_memory", text="Undo (MB)")
+        column.prop(settings_of(context.scene), "cache_memory", text="Caches (MB)")

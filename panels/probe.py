@@ -1,0 +1,57 @@
+"""The Probe panel."""
+
+from typing import Any
+
+from ..core.api.saved_brushes import layer_entry
+from ..operators.probing import PROBE_TOOL, probe_of, rule_of, shown_layers
+from .common import DressPanel, belongs, paragraph, tick_icon
+
+
+def draw_shape(layout: Any, probe: Any) -> None:
+    layout.prop(probe, "shape", text="")
+    for name in ("radius",) if probe.shape == "CIRCLE" else ("size", "rotation"):
+        layout.row(align=True).prop(probe, name, **({"text": ""} if name == "size" else {}))
+
+
+def draw_options(layout: Any, probe: Any) -> None:
+    for name in ("depth", "threshold"):
+        row = layout.row(align=True)
+        row.prop(probe, f"use_{name}", text="")
+        value = row.row(align=True)
+        value.active = getattr(probe, f"use_{name}")
+        value.prop(probe, name)
+
+
+def draw_forbidden(layout: Any, context: Any) -> None:
+    probe, column = probe_of(context), layout.column(align=True)
+    for name, layer in reversed(shown_layers(context).items()):
+        is_ticked = layer_entry(probe, layer) is not None
+        column.operator(
+            "surface_dresser.toggle_forbidden", text=name, translate=False, depress=is_ticked,
+            icon=tick_icon(is_ticked),
+        ).layer = name  # fmt: skip
+    column.prop(probe, "forbids_bare")
+
+
+class SURFACE_DRESSER_PT_probe(DressPanel):
+    bl_label = "Probe"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return belongs(context, PROBE_TOOL, otherwise=False)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if not shown_layers(context):
+            paragraph(layout, context, "Select a mesh that has layers, or add one with Paint.")
+            return
+        draw_shape(layout.column(), probe_of(context))
+        layout.label(text="Forbidden")
+        draw_forbidden(layout, context)
+        if not rule_of(context)["forbidden"]:
+            paragraph(layout, context, "Tick the layers that block a site.")
+        draw_options(layout.column(), probe_of(context))
+        layout.prop(probe_of(context), "show_tint")
+        buttons = layout.column(align=True)
+        buttons.operator("surface_dresser.find_sites", icon="VIEWZOOM")
+        buttons.operator("surface_dresser.save_site_picture", icon="IMAGE_DATA")
