@@ -37,7 +37,7 @@ def dress(stack: StackRecord, objects: list[bpy.types.Object]) -> None:
                 slot.material = copies[source]
     if copies:
         image_budget.warn_if_tight(stack)
-        _warn_of_invisible({slot.material for obj in objects for slot in obj.material_slots})
+        _warn_of_invisible(objects)
 
 
 def is_dressed(stack: StackRecord, obj: bpy.types.Object) -> bool:
@@ -70,20 +70,29 @@ def undress(stack: StackRecord, objects: list[bpy.types.Object]) -> None:
             notes.tell(f"Your edits to the material '{material.name}' are kept under that name")
 
 
-def _warn_of_invisible(materials: set[Any]) -> None:
-    """Some FBX files import so. Solid shading hides it, and washing would seem to eat the mesh."""
-    if names := sorted(material.name for material in materials if _is_invisible(material)):
+def _warn_of_invisible(objects: list[bpy.types.Object]) -> None:
+    if names := list(zero_alphas(objects)):
         notes.warn(
             f"Alpha is 0 in {notes.some_names(names)}, so the mesh is invisible where no layer"
-            " covers it. Set Alpha to 1 in the Material tab, unless you mean that"
+            " covers it. Set Alpha to 1, or press Make Opaque in the Dress tab"
         )
 
 
-def _is_invisible(material: Any) -> bool:
+def zero_alphas(objects: list[bpy.types.Object]) -> dict[str, list[Any]]:
+    """The Alpha sockets that make our copies invisible, by material name.
+
+    Some FBX files import so. Solid shading hides it, and washing would seem to eat the mesh.
+    """
+    used = {slot.material for obj in objects for slot in obj.material_slots}
+    found = {m.name: _zero_alphas_of(m) for m in used if _stack_tree(m) and not m.library}
+    return {name: found[name] for name in sorted(found) if found[name]}
+
+
+def _zero_alphas_of(material: Any) -> list[Any]:
     ours = _groups(material, _stack_tree(material))
     shaders = (_principled_behind(_source_of(group.inputs["Shader"])) for group in ours)
     alphas = (shader.inputs["Alpha"] for shader in shaders if shader is not None)
-    return any(alpha.default_value == 0 and _source_of(alpha) is None for alpha in alphas)
+    return [alpha for alpha in alphas if alpha.default_value == 0 and _source_of(alpha) is None]
 
 
 def below_layers(material: Any, own: Callable[[Any], Any]) -> Any:
