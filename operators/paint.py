@@ -104,6 +104,8 @@ class SURFACE_DRESSER_OT_paint(StrokeOperator):
         self._record_layers(context, surface)
         strengths = {entry.name: entry.strength for entry in self.layers}
         stroke = surface.stroke(self._brush(context), strengths, live=live)
+        if not find_saved(context.scene, self.brush).snaps:
+            stroke.stop_snapping()
         for name in strengths:
             if surface.layers[name].hidden:
                 self.report({"WARNING"}, f"Layer '{name}' is hidden: show it to see the stroke")
@@ -134,8 +136,9 @@ class SURFACE_DRESSER_OT_paint(StrokeOperator):
         default_to(self, **defaults)
         if saved.limit_to_materials and not saved.materials:
             raise DresserError("The brush paints only some materials, but no material is chosen")
-        view = None
-        if saved.limit_to_view and any(self.view_direction):
+        brush = to_brush(saved)
+        view = brush.view
+        if view is None and saved.limit_to_view and any(self.view_direction):
             view = View(tuple(self.view_origin), tuple(self.view_direction), self.view_perspective)
         overrides = {name: getattr(self, name) for name in defaults}
-        return dataclasses.replace(to_brush(saved), view=view, **overrides)
+        return dataclasses.replace(brush, view=view, **overrides)

@@ -8,7 +8,7 @@ from ..core.api.saved_brushes import layer_entry, own_material, slot_entries
 from ..core.data.brush_record import falloff_node
 from ..core.data.settings import active_brush, settings_of
 from ..core.data.water_record import AMOUNT_FIELDS
-from ..operators.fields import draw_limits
+from ..operators.fields import draw_limits, draw_switched
 from ..operators.targets import UntilChanged, active_record, shown_stack, shown_targets
 from ..operators.viewport import PAINT_TOOL
 from .common import DressPanel, belongs, paragraph, tick_icon
@@ -137,7 +137,7 @@ class SURFACE_DRESSER_PT_stroke(ActiveBrushPanel):
     def draw(self, context: Any) -> None:
         layout = self.split_layout()
         brush = active_brush(context.scene)
-        for setting in ("spacing", "jitter", "rate", "seed", "accumulate", "symmetry_x"):
+        for setting in ("spacing", "jitter", "rate", "seed", "accumulate", "symmetry_x", "snaps"):
             layout.prop(brush, setting)
 
 
@@ -175,7 +175,8 @@ class SURFACE_DRESSER_PT_limits(ActiveBrushPanel):
         brush = active_brush(context.scene)
         column = layout.column()
         column.label(text="Paint Only")
-        for setting in ("limit_to_view", "selected_faces", "limit_to_materials"):
+        draw_switched(column, brush, "limit_to_view", ["view_camera"])
+        for setting in ("selected_faces", "limit_to_materials"):
             column.prop(brush, setting)
         if brush.limit_to_materials:
             self._draw_materials(layout.box().column(align=True), context, brush)

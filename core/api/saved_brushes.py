@@ -16,7 +16,7 @@ from ..data.water_record import read_amounts, write_amounts
 from ..errors import DresserError
 from ..maths.tips import BUILTIN_TIPS
 from ..paint.brush import checked_copy
-from . import Brush, lifecycle
+from . import Brush, View, lifecycle
 
 # Settings that a saved brush and a Brush both keep under one name.
 PLAIN_SETTINGS = (
@@ -31,7 +31,7 @@ SEEDS = 2**31  # what a property can hold
 def saved_brushes(scene: Any = None) -> dict[str, Brush]:
     """Copies of a scene's brushes by name. A scene that has none gets the starter set.
 
-    A view belongs to a stroke, not to the file, so `view` is None in each.
+    The viewport's view belongs to a stroke, not to the file, so `view` is a camera's or None.
     """
     scene = _scene_or_current(scene)
     find_saved(scene)
@@ -71,7 +71,9 @@ def save_brush(name: str, brush: Brush, scene: Any = None, *, layers: Any = None
     if brush.water is not None:
         write_amounts(saved.water, brush.water)
     set_layers(saved, shares)
-    saved.limit_to_view = brush.view is not None
+    if brush.view != _camera_view(saved):
+        saved.view_camera = None
+    saved.limit_to_view, saved.snaps = brush.view is not None, True
     saved.limit_to_materials = brush.materials is not None
     saved.materials.clear()
     for choice in brush.materials or ():
@@ -91,7 +93,16 @@ def to_brush(saved: Any) -> Brush:
         curve=read_curve(saved) if saved.falloff == "custom" else None,
         tip=None if tip == "round" else tip,
         materials=materials if saved.limit_to_materials else None,
+        view=_camera_view(saved),
     )
+
+
+def _camera_view(saved: Any) -> View | None:
+    camera = saved.view_camera
+    if not saved.limit_to_view or camera is None or camera.type != "CAMERA":
+        return None
+    matrix = camera.matrix_world
+    return View(matrix.translation, -matrix.col[2].xyz, camera.data.type != "ORTHO")
 
 
 def duplicate_saved(scene: Any, name: str, new_name: str) -> None:
@@ -104,7 +115,7 @@ def duplicate_saved(scene: Any, name: str, new_name: str) -> None:
         entry.uid = original.uid
     others = (
         "tip", "tip_image", "limit_to_view", "limit_to_materials", "use_layers", "finishes",
-        "finish_percent", "leaves_water",
+        "finish_percent", "leaves_water", "view_camera", "snaps",
     )  # fmt: skip
     write_amounts(copy.water, source.water)
     for setting in (*PLAIN_SETTINGS, *LIMIT_FIELDS, *others):

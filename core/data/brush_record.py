@@ -142,7 +142,18 @@ class SurfaceDresserBrush(LimitFields, bpy.types.PropertyGroup):
     symmetry_x: BoolProperty(
         name="Mirror X", description="Repeat each dab across the active object's local X axis"
     )
-    limit_to_view: BoolProperty(name="Visible", description="Paint only what this view sees")
+    snaps: BoolProperty(
+        name="Snap to Surface", default=True,
+        description="Move each dab to the nearest point of the surface. Without it, dabs that "
+        "jitter or mirror past an edge stay there, and do not pile up on it",
+    )  # fmt: skip
+    limit_to_view: BoolProperty(
+        name="Visible", description="Paint only what the viewport, or a camera, sees"
+    )
+    view_camera: PointerProperty(
+        name="From", description="The camera that must see the paint; the viewport if empty",
+        type=bpy.types.Object, poll=lambda _brush, obj: obj.type == "CAMERA",
+    )  # fmt: skip
     selected_faces: BoolProperty(
         name="Selected Faces", description="Paint only the faces selected in Edit Mode"
     )

@@ -128,3 +128,34 @@ def test_a_surface_that_cannot_be_painted_is_reported(dirt, paint, spoil, cause)
     with pytest.raises(RuntimeError, match=cause) as refusal:
         paint(CENTRE)
     assert "Traceback" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(("kind", "shadow"), [("PERSP", 0.8), ("ORTHO", 0.4)])
+def test_a_brush_paints_only_what_its_camera_sees(plane, paint, kind, shadow):
+    bpy.ops.object.camera_add(location=(0, 0, 2))
+    camera = bpy.context.object
+    camera.data.type = kind
+    bpy.ops.mesh.primitive_plane_add(size=0.2, location=(0.4, 0, 1))
+    plane.select_set(True)
+    bpy.ops.surface_dresser.add_layer(preset="COLOR", resolution=128)
+    saved = bpy.context.scene.surface_dresser.brushes["Hard"]
+    saved.limit_to_view, saved.view_camera = True, camera
+    paint((0, 0, 0), brush="Hard", radius=0.95, view_origin=(0, 0, -5), view_direction=(0, 0, 1))
+    places = [(shadow, 0, 0), (1.2 - shadow, 0, 0)]
+    assert sd.Surface(plane).layers["Color"].sample(places) == pytest.approx([0, 1])
+    brush = sd.saved_brushes()["Hard"]
+    assert brush.view == sd.View((0, 0, 2), (0, 0, -1), kind == "PERSP")
+    sd.save_brush("Hard", brush)
+    assert sd.saved_brushes()["Hard"].view == brush.view
+    sd.save_brush("Hard", sd.Brush(view=sd.View((5, 0, 0), (-1, 0, 0))))
+    assert sd.saved_brushes()["Hard"].view is None
+
+
+def test_a_brush_that_does_not_snap_leaves_its_dabs_beside_the_mesh(dirt, paint):
+    saved = bpy.context.scene.surface_dresser.brushes["Hard"]
+    saved.snaps = False
+    paint((1.2, 0, 0), brush="Hard", radius=0.3)
+    assert dirt().sample([(0.95, 0, 0), (0.8, 0, 0)]) == pytest.approx([0, 1])
+    saved.snaps = True
+    paint((1.2, 0, 0), brush="Hard", radius=0.3)
+    assert dirt().sample([(0.8, 0, 0)]) == 0
