@@ -5,12 +5,15 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from mathutils import Matrix, Vector
 
 from ..core.api import Surface
 from ..core.api.queries import MAX_PICTURE_SIDE
 from ..core.api.saved_brushes import toggle_layer
 from ..core.data.settings import editable_settings
 from ..core.errors import DresserError
+from ..core.query.finding import UP
+from ..core.query.footprints import frame_of
 from .drawing import probe_cursor, ring
 from .probing import probe_of, rule_of, shape_of, shown_layers, verdict
 from .reporting import ReportingOperator, SurfaceOperator, refuse, report_notes
@@ -18,18 +21,21 @@ from .screen_path import Projection
 from .targets import target_surface
 
 
-def _add_empty(context: Any, location: Any) -> None:
+def _add_empty(context: Any, location: Any, axis: Any = UP) -> None:
     """It is left unselected, so that the ground stays the target."""
     if context.collection.library or context.collection.override_library:
         raise DresserError(f"Collection '{context.collection.name}' is linked: choose a local one")
     probe, empty = probe_of(context), bpy.data.objects.new("Site", None)
     empty.location = location
+    facing = Matrix(frame_of(Vector(axis).normalized().to_tuple()).T.tolist())
     if probe.shape == "CIRCLE":
         empty.empty_display_type, empty.empty_display_size = "SPHERE", probe.radius
     else:
         width, height = probe.size
         empty.empty_display_type, empty.empty_display_size = "CUBE", width / 2
-        empty.scale.y, empty.rotation_euler.z = height / width, probe.rotation
+        empty.scale.y = height / width
+        facing = facing @ Matrix.Rotation(probe.rotation, 3, "Z")
+    empty.rotation_euler = facing.to_euler()
     context.collection.objects.link(empty)
 
 
@@ -57,7 +63,7 @@ class SURFACE_DRESSER_OT_drop_site(SurfaceOperator):
             surface, shape = target_surface(context), shape_of(probe_of(context))
             site = surface.check_site(tuple(self.location), **rule_of(context), **shape)
             if site.clear:
-                _add_empty(context, self.location)
+                _add_empty(context, self.location, shape["axis"])
         except DresserError as error:
             return refuse(self, error)
         report_notes(self, surface)
@@ -79,20 +85,28 @@ class SURFACE_DRESSER_OT_find_sites(SurfaceOperator):
         name="Count", description="The most sites to add", default=10, min=1, max=10_000
     )
     seed: IntProperty(name="Seed", description="Another seed gives other sites", min=0)
+    min_slope: FloatProperty(
+        name="Min Slope", description="The flattest ground allowed under a site",
+        min=0.0, max=math.pi / 2, subtype="ANGLE",
+    )  # fmt: skip
     slope: FloatProperty(
-        name="Slope", description="The steepest ground allowed under a site",
+        name="Max Slope", description="The steepest ground allowed under a site",
         default=math.pi / 2, min=0.0, max=math.pi / 2, subtype="ANGLE",
     )  # fmt: skip
 
     def change(self, context: Any, surface: Surface) -> None:
         probe = probe_of(context)
         radius = probe.radius if probe.shape == "CIRCLE" else math.hypot(*probe.size) / 2
-        slope = self.slope if self.slope < math.pi / 2 - 1e-6 else None
+        # In either order, so that dragging one past the other keeps Adjust Last Operation open.
+        low, high = sorted((self.min_slope, self.slope))
+        slope = (low, high) if low > 0 or high < math.pi / 2 - 1e-6 else None
         centres = surface.find_sites(
             radius, count=self.count, seed=self.seed, slope=slope, **rule_of(context)
         )
         for centre in centres:
             _add_empty(context, centre)
+        if probe.axis != "Z":
+            self.report({"INFO"}, "Sites are found in plan view, whatever the probe's axis")
         # Finding none still finishes, so that Adjust Last Operation stays open.
         if len(centres) < self.count:
             cure = "Shrink the site, or allow more ground"
@@ -148,7 +162,7 @@ class SURFACE_DRESSER_OT_save_site_picture(SurfaceOperator):
 
 
 class SURFACE_DRESSER_OT_toggle_forbidden(ReportingOperator):
-    """Choose whether this layer blocks a site"""
+    """Tick this layer as forbidden or allowed, or take its tick off"""
 
     bl_idname = "surface_dresser.toggle_forbidden"
     bl_label = "Toggle Forbidden"

@@ -28,21 +28,39 @@ def _find_layers(context: Any) -> dict[str, Any]:
 shown_layers = UntilChanged(_find_layers)  # the records of all targets, by name
 
 
-def rule_of(context: Any) -> dict[str, Any]:
-    """Ticked layers that these targets lack are left out: they belong to another surface."""
+def bare_field(probe: Any) -> str:
+    return "allows_bare" if probe.rule == "ALLOW" else "forbids_bare"
+
+
+def ticked(context: Any) -> list[str | None]:
+    """None is the bare material. Layers that these targets lack belong to another surface."""
     probe = probe_of(context)
     names = [name for name, layer in shown_layers(context).items() if layer_entry(probe, layer)]
+    return [*names, None] if getattr(probe, bare_field(probe)) else [*names]
+
+
+def rule_of(context: Any) -> dict[str, Any]:
+    """Always by what is forbidden, since that is what the viewport tints."""
+    probe, names = probe_of(context), ticked(context)
+    if probe.rule == "ALLOW":
+        names = [name for name in (*shown_layers(context), None) if name not in names]
     return {
-        "forbidden": (*names, None) if probe.forbids_bare else tuple(names),
+        "forbidden": tuple(names),
         "threshold": probe.threshold if probe.use_threshold else None,
     }
 
 
+def axis_of(probe: Any) -> tuple[float, ...]:
+    if probe.axis == "CUSTOM":
+        return tuple(probe.direction)
+    return tuple(float(letter == probe.axis) for letter in "XYZ")
+
+
 def shape_of(probe: Any) -> dict[str, Any]:
-    depth = probe.depth if probe.use_depth else None
+    place = {"axis": axis_of(probe), "depth": probe.depth if probe.use_depth else None}
     if probe.shape == "CIRCLE":
-        return {"radius": probe.radius, "depth": depth}
-    return {"size": tuple(probe.size), "rotation": probe.rotation, "depth": depth}
+        return {"radius": probe.radius, **place}
+    return {"size": tuple(probe.size), "rotation": probe.rotation, **place}
 
 
 def verdict(scene: Any, site: Site) -> str:

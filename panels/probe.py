@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.api.saved_brushes import layer_entry
-from ..operators.probing import PROBE_TOOL, probe_of, rule_of, shown_layers
+from ..operators.probing import PROBE_TOOL, bare_field, probe_of, shown_layers, ticked
 from .common import DressPanel, belongs, paragraph, tick_icon
 
 
@@ -14,6 +14,9 @@ def draw_shape(layout: Any, probe: Any) -> None:
 
 
 def draw_options(layout: Any, probe: Any) -> None:
+    layout.prop(probe, "axis")
+    if probe.axis == "CUSTOM":
+        layout.row().prop(probe, "direction", text="")
     for name in ("depth", "threshold"):
         row = layout.row(align=True)
         row.prop(probe, f"use_{name}", text="")
@@ -22,15 +25,17 @@ def draw_options(layout: Any, probe: Any) -> None:
         value.prop(probe, name)
 
 
-def draw_forbidden(layout: Any, context: Any) -> None:
-    probe, column = probe_of(context), layout.column(align=True)
+def draw_rule(layout: Any, context: Any) -> None:
+    probe = probe_of(context)
+    layout.row().prop(probe, "rule", expand=True)
+    column = layout.column(align=True)
     for name, layer in reversed(shown_layers(context).items()):
         is_ticked = layer_entry(probe, layer) is not None
         column.operator(
             "surface_dresser.toggle_forbidden", text=name, translate=False, depress=is_ticked,
             icon=tick_icon(is_ticked),
         ).layer = name  # fmt: skip
-    column.prop(probe, "forbids_bare")
+    column.prop(probe, bare_field(probe))
 
 
 class SURFACE_DRESSER_PT_probe(DressPanel):
@@ -46,12 +51,21 @@ class SURFACE_DRESSER_PT_probe(DressPanel):
             paragraph(layout, context, "Select a mesh that has layers, or add one with Paint.")
             return
         draw_shape(layout.column(), probe_of(context))
-        layout.label(text="Forbidden")
-        draw_forbidden(layout, context)
-        if not rule_of(context)["forbidden"]:
-            paragraph(layout, context, "Tick the layers that block a site.")
-        draw_options(layout.column(), probe_of(context))
-        layout.prop(probe_of(context), "show_tint")
+        draw_rule(layout, context)
+        if not ticked(context):
+            meaning = "a site may lie on" if probe_of(context).rule == "ALLOW" else "block a site"
+            paragraph(layout, context, f"Tick the layers that {meaning}.")
         buttons = layout.column(align=True)
         buttons.operator("surface_dresser.find_sites", icon="VIEWZOOM")
         buttons.operator("surface_dresser.save_site_picture", icon="IMAGE_DATA")
+
+
+class SURFACE_DRESSER_PT_probe_options(DressPanel):
+    bl_label = "Options"
+    bl_parent_id = "SURFACE_DRESSER_PT_probe"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        draw_options(layout.column(), probe_of(context))
+        layout.prop(probe_of(context), "show_tint")

@@ -5,19 +5,19 @@ from typing import Any
 import bpy
 
 from ..operators.drawing.probe_cursor import draw_probe
-from ..operators.probing import BARE, PROBE_TOOL, probe_of, rule_of
+from ..operators.probing import BARE, PROBE_TOOL, probe_of, ticked
 from .common import TOOLS
-from .probe import draw_forbidden, draw_options, draw_shape
+from .probe import draw_options, draw_rule, draw_shape
 from .toolbar import DressTool, Popover, bracket_keys, has_cursor, key, tool_icon
 
 
 class SURFACE_DRESSER_PT_pick_forbidden(Popover):
-    """Choose the layers that block a site"""
+    """Choose the layers that block a site, or the only ones that do not"""
 
     bl_label = "Forbidden"
 
     def draw(self, context: Any) -> None:
-        draw_forbidden(self.layout, context)
+        draw_rule(self.layout, context)
         draw_options(self.layout, probe_of(context))
 
 
@@ -35,9 +35,10 @@ class ProbeTool(DressTool, bpy.types.WorkSpaceTool):
 
     @staticmethod
     def draw_settings(context: Any, layout: Any, _tool: Any) -> None:
-        names = [name or BARE for name in rule_of(context)["forbidden"]] or ["Nothing"]
+        names = [name or BARE for name in ticked(context)] or ["Nothing"]
         others = f" +{len(names) - 1}" if names[1:] else ""
-        layout.popover("SURFACE_DRESSER_PT_pick_forbidden", text=f"Forbidden: {names[0]}{others}")
+        rule = "Allowed" if probe_of(context).rule == "ALLOW" else "Forbidden"
+        layout.popover("SURFACE_DRESSER_PT_pick_forbidden", text=f"{rule}: {names[0]}{others}")
         draw_shape(layout, probe_of(context))
         layout.operator("surface_dresser.find_sites", icon="VIEWZOOM")
 

@@ -126,3 +126,47 @@ def test_the_tint_lies_on_the_road_and_is_renewed_only_by_paint(stores):
     assert forbidden_displays(surface, ROAD)[0].version() == before
     surface.layers["road"].fill(0)
     assert forbidden_displays(surface, ROAD)[0].version() != before
+
+
+def test_an_allowed_list_blocks_all_else_as_in_a_script():
+    surface = ground()
+    probe().rule = "ALLOW"  # the road is ticked
+    for y, is_clear in (0.5, True), (-0.5, False):
+        assert surface.check_site((0, y, 0), 0.15, allowed=["road"]).clear == is_clear
+        assert ("FINISHED" in ops.drop_site(location=(0, y, 0))) == is_clear
+    surface.layers["grass"].hidden = True
+    assert ops.drop_site(location=(0, -0.5, 0)) == {"CANCELLED"}
+    probe().allows_bare = True
+    assert ops.drop_site(location=(0, -0.5, 0)) == {"FINISHED"}
+    surface.add_layer("mud", resolution=32, fill=1)
+    assert ops.drop_site(location=(0, 0.5, 0)) == {"CANCELLED"}
+
+
+@pytest.mark.parametrize("axis", ["Y", "CUSTOM"])
+def test_a_site_on_a_wall_is_measured_and_marked_along_the_axis(axis):
+    ground()
+    bpy.context.object.rotation_euler.x = math.pi / 2  # the road now lies along z = 0.5
+    probe().shape, probe().size = "RECTANGLE", (1, 0.2)
+    assert ops.drop_site(location=(0, 0, 0)) == {"CANCELLED"}
+    probe().axis, probe().direction = axis, (0, 3, 0)
+    assert ops.drop_site(location=(0, 0, 0.5)) == {"CANCELLED"}
+    assert ops.drop_site(location=(0, 0, 0)) == {"FINISHED"}
+    site = bpy.data.objects["Site"]
+    reach = np.abs(site.matrix_basis.to_3x3()) * site.empty_display_size
+    assert np.allclose(reach[:, :2].T, [(0.5, 0, 0), (0, 0, 0.1)], atol=1e-5)
+
+
+def test_a_custom_axis_without_length_is_refused():
+    ground()
+    probe().axis, probe().direction = "CUSTOM", (0, 0, 0)
+    with pytest.raises(RuntimeError, match="axis"):
+        ops.drop_site(location=(0, -0.5, 0))
+
+
+def test_found_sites_keep_to_a_least_slope():
+    ground()
+    ops.find_sites(count=2, min_slope=math.radians(20))
+    assert len(sites()) == 0
+    bpy.context.object.rotation_euler.y = math.radians(30)
+    ops.find_sites(count=2, min_slope=math.radians(20))
+    assert len(sites()) == 2

@@ -134,7 +134,7 @@ def test_one_stack_over_several_objects_earns_no_note(ground):
     ("tool", "own"),
     [
         ("Select", ["Layers", "Cleaning", "Decals", "Foliage"]),
-        ("Paint", ["Layers", "Brush", "Cleaning"]),
+        ("Paint", ["Layers", "Cleaning", "Brush"]),
         ("Probe", ["Probe"]),
         ("Decal", ["Decals"]),
         ("Foliage", ["Foliage"]),

@@ -20,3 +20,8 @@ def test_the_panel_follows_the_layers_and_the_shape(empty_file):
     assert {"radius", "size", "rotation"} & set(shown("PT_probe")) == {"size", "rotation"}
     assert {"depth", "threshold"} <= set(shown("PT_pick_forbidden"))
     assert {"Forbidden: Grass", "size", "find_sites"} <= set(header("Probe"))
+    bpy.context.scene.surface_dresser.probe.rule = "ALLOW"
+    bpy.context.scene.surface_dresser.probe.axis = "CUSTOM"
+    assert "Allowed: Grass" in header("Probe")
+    assert {"allows_bare", "forbids_bare"} & set(shown("PT_probe")) == {"allows_bare"}
+    assert {"axis", "direction", "depth", "show_tint"} <= set(shown("PT_probe_options"))
