@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ..core.api import Scatter
 from ..core.data import records
@@ -11,7 +11,7 @@ from ..core.data.settings import editable_settings
 from ..core.decals import droplets
 from ..core.errors import DresserError
 from ..core.scatter.grounds import objects_of as grounds_of
-from .fields import FRESH
+from .fields import FRESH, default_to
 from .foliage_targets import (
     FOLIAGE_TOOL,
     choose,
@@ -61,6 +61,11 @@ class ChoosesSources:
         name="Collection", description="The collection of objects to plant", options=FRESH
     )
 
+    hide_sources: BoolProperty(
+        name="Hide Sources", options=FRESH,
+        description="Hide the originals in the viewport and in renders. Their plants still show",
+    )  # fmt: skip
+
     def grounds(self, context: Any) -> list[Any]:
         """The objects that are no source, though they be selected."""
         raise NotImplementedError
@@ -69,16 +74,21 @@ class ChoosesSources:
         if any(self.properties.is_property_set(name) for name in ("kind", "object", "collection")):
             return self.execute(context)
         self.kind = "SELECTED" if _selected_roots(context, self.grounds(context)) else "OBJECT"
+        default_to(self, hide_sources=True)
         return context.window_manager.invoke_props_dialog(self)
 
     def draw(self: Any, context: Any) -> None:
         layout = self.layout
         layout.row().prop(self, "kind", expand=True)
-        if self.kind != "SELECTED":
+        if self.kind == "SELECTED":
+            self._draw_selected(layout.column(align=True), context)
+        else:
             field = self.kind.lower()
             layout.prop_search(self, field, bpy.data, f"{field}s")
-            return
-        found, column = _selected_roots(context, self.grounds(context)), layout.column(align=True)
+        layout.prop(self, "hide_sources")
+
+    def _draw_selected(self, column: Any, context: Any) -> None:
+        found = _selected_roots(context, self.grounds(context))
         for obj in found[:NAMED_IN_DIALOG]:
             column.label(text=obj.name, icon="OBJECT_DATA", translate=False)
         if len(found) > NAMED_IN_DIALOG:
@@ -104,7 +114,15 @@ class ChoosesSources:
         return block, list(block.all_objects), name
 
 
-def _start_planting(context: Any, scatter: Scatter, sources: list[Any]) -> None:
+def _hide(parts: set[Any], view_layer: Any) -> None:
+    """By the eye, since Blender stops updating an object that is disabled in viewports."""
+    for obj in parts.intersection(view_layer.objects):
+        if not (records.is_scatter(obj) or obj.library):
+            obj.hide_set(True)
+            obj.hide_render = True
+
+
+def _start_planting(context: Any, scatter: Scatter, sources: list[Any], *, hide: bool) -> None:
     """Leave the ground selected in place of the sources, and the tool ready to paint."""
     view_layer = context.view_layer
     view_layer.update()
@@ -116,6 +134,8 @@ def _start_planting(context: Any, scatter: Scatter, sources: list[Any]) -> None:
             if obj.visible_get():
                 obj.select_set(True)
                 view_layer.objects.active = obj
+    if hide:
+        _hide(parts.difference(grounds_of(scatter.object)), view_layer)
     choose(context, scatter.object)
     tool = editable_settings(context.scene).foliage
     if tool.mode != "place" or not scatter.stored_count:
@@ -151,7 +171,7 @@ class SURFACE_DRESSER_OT_add_scatter(ChoosesSources, ReportingOperator):
         spacing = records.scatter_of(scatter.object).spacing
         if not (tool.is_property_set("radius") and spacing <= tool.radius <= ground.size / 2):
             tool.radius = fitting_radius(scatter.object, ground)
-        _start_planting(context, scatter, objects)
+        _start_planting(context, scatter, objects, hide=self.hide_sources)
         report_notes(self, scatter)
 
 
@@ -172,4 +192,4 @@ class SURFACE_DRESSER_OT_add_species(ChoosesSources, ScatterOperator):
         scatter.add_species(sources)
         record = records.scatter_of(scatter.object)
         record.active_species = len(record.species) - 1
-        _start_planting(context, scatter, objects)
+        _start_planting(context, scatter, objects, hide=self.hide_sources)

@@ -18,6 +18,7 @@ from .drag import Gesture
 from .modal_stroke import StrokeOperator
 from .reporting import ReportingOperator
 from .targets import shown_surface, target_surface
+from .viewport import show_materials
 
 WATER_TOOL = "surface_dresser.water_tool"
 DABS_A_SECOND = 8
@@ -55,6 +56,9 @@ class SURFACE_DRESSER_OT_water(StrokeOperator):
     def prepare(self, context: Any, surface: Surface) -> tuple[float, bool]:
         if not self.properties.is_property_set("seed"):
             self.seed = next(_strokes_by_hand)
+        # Only for the first, so that an artist who goes back to Solid may stay there.
+        if not puddles.in_scene(context.scene) and show_materials(context):
+            self.report({"INFO"}, "Switched the viewport to Material Preview to show the water")
         return self._brush(context).radius, True
 
     def begin(self, context: Any, surface: Surface, *, live: bool) -> Gesture:

@@ -261,3 +261,21 @@ def test_undo_takes_back_a_stroke_but_not_a_radius_set_by_key(lawn):
     bpy.ops.ed.undo()
     assert len(grass()) == 0
     assert tool().radius == pytest.approx(2 * radius)
+
+
+def test_hidden_sources_are_still_planted_exported_and_made_real(plane, tmp_path):
+    blade, tip, fern = add_cone("Blade"), add_cone("Tip", 0), add_cone("Fern", 4)
+    tip.parent = blade
+    select(blade, plane)
+    ops.add_scatter(name="Grass", hide_sources=True)
+    ops.add_species(object="Fern")
+    assert {obj for obj in bpy.data.objects if not obj.visible_get()} == {blade, tip}
+    assert {obj for obj in bpy.data.objects if obj.hide_render} == {blade, tip}
+    ops.add_species(object="Fern", hide_sources=True)
+    assert not fern.visible_get()
+    record().spacing = 0.3
+    ops.fill_scatter()
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    assert sum(each.is_instance for each in instances) >= len(grass()) > 10
+    assert sd.Surface(plane).export(tmp_path)["scatters"][0]["count"] == len(grass())
+    assert all(obj.visible_get() and not obj.hide_render for obj in grass().make_real())

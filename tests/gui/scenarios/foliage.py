@@ -52,6 +52,7 @@ def _lawn(driver, spacing=0.08, size=0.035):
     yield from driver.settle()
     driver.screenshot("add_scatter")
     yield from driver.key("RET")
+    assert not bpy.data.objects["Cone"].visible_get()
     _grass().object.surface_dresser.scatter.spacing = spacing
     driver.settings.foliage.radius = 0.25
     driver.call(bpy.ops.ed.undo_push, message="Set up the brush")
