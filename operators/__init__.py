@@ -92,6 +92,7 @@ _CLASSES = (
     along_curve.SURFACE_DRESSER_OT_stroke_along_curve,
     terrain.SURFACE_DRESSER_OT_add_terrain,
     material.SURFACE_DRESSER_OT_open_texture_set,
+    material.SURFACE_DRESSER_OT_make_opaque,
     material.SURFACE_DRESSER_OT_remove_deformation,
     material.SURFACE_DRESSER_OT_set_detail,
     material.SURFACE_DRESSER_OT_flatten,

@@ -1,5 +1,7 @@
 """Auditing the targets, and what the buttons of each finding do."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -9,8 +11,9 @@ from ..core.api import Finding, Surface, audit_file
 from ..core.api.finding import counted
 from ..core.errors import DresserError
 from ..core.notes import gathered_in
-from .refresh import WholeDressingOperator
-from .reporting import ReportingOperator, report_notes, wait_cursor
+from .fields import default_to
+from .reporting import ReportingOperator, report_each, wait_cursor
+from .targets import shown_targets, target_surface
 from .viewport import frame_closely, select_alone
 
 
@@ -18,19 +21,20 @@ class LastAudit:
     """Kept while the selection changes, since jumping to a finding changes it."""
 
     def __init__(self) -> None:
-        self.surface: Surface | None = None
-        self.subject = ""
+        self.surface: Surface | None = None  # none for the whole file
+        self.subject = ""  # empty until there has been an audit
         self.findings: list[Finding] = []
         self.is_undone = False
         self.options: dict[str, Any] = {}
 
-    def run(self, surface: Surface, *, whole_file: bool = False, **limits: Any) -> None:
-        self.findings = (audit_file if whole_file else surface.audit)(**limits)
-        self.surface, self.is_undone = surface, False
-        self.options = {"whole_file": whole_file, **limits}
-        first, *others = surface.objects
-        named = f"{first.name} and {len(others)} more" if others else first.name
-        self.subject = "any mesh of the file" if whole_file else named
+    def run(self, surface: Surface | None, **limits: Any) -> None:
+        if surface is None:
+            self.findings, self.subject = audit_file(**limits), "any mesh of the file"
+        else:
+            self.findings = surface.audit(**limits)
+            first, *others = surface.objects
+            self.subject = f"{first.name} and {len(others)} more" if others else first.name
+        self.surface, self.options, self.is_undone = surface, limits, False
 
     def finding(self, index: int) -> Finding:
         if index >= len(self.findings):
@@ -51,8 +55,16 @@ def doubt(*_args: Any) -> None:
     last.is_undone = True
 
 
-class SURFACE_DRESSER_OT_audit(WholeDressingOperator):
-    """List the faults of the selected meshes' paint, plants and decals. Changes nothing"""
+@contextmanager
+def _reporting_notes(operator: Any, surface: Surface | None) -> Iterator[None]:
+    notes = [] if surface is None else surface.notes
+    with gathered_in(notes):
+        yield
+    report_each(operator, notes)
+
+
+class SURFACE_DRESSER_OT_audit(ReportingOperator):
+    """List the faults in the dressing of the selected meshes, or with none, of the whole file"""
 
     bl_idname = "surface_dresser.audit"
     bl_label = "Audit Dressing"
@@ -72,14 +84,23 @@ class SURFACE_DRESSER_OT_audit(WholeDressingOperator):
     )  # fmt: skip
     ask: BoolProperty(description="Show the options first", options={"HIDDEN", "SKIP_SAVE"})
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Go to Object Mode")
+        return context.mode == "OBJECT"
+
     def invoke(self, context: Any, event: Any) -> set[Any]:
+        default_to(self, whole_file=not shown_targets(context))
         if self.ask:
             return context.window_manager.invoke_props_dialog(self, confirm_text="Audit")
         return self.execute(context)
 
-    def change(self, context: Any, surface: Surface) -> None:
+    def run(self, context: Any) -> None:
+        default_to(self, whole_file=not shown_targets(context))
+        surface = None if self.whole_file else target_surface(context)
         names = [name.strip() for name in self.forbidden.split(",") if name.strip()]
-        last.run(surface, whole_file=self.whole_file, forbidden=names, budget=self.budget or None)
+        with wait_cursor(context), _reporting_notes(self, surface):
+            last.run(surface, forbidden=names, budget=self.budget or None)
         count = len(last.findings)
         self.report({"INFO"}, counted(count, "finding") if count else "The audit found no faults")
 
@@ -131,11 +152,9 @@ class SURFACE_DRESSER_OT_fix_finding(FindingOperator):
 
     def run(self, context: Any) -> None:
         finding, surface = last.finding(self.index), last.surface
-        assert surface is not None
-        with wait_cursor(context), gathered_in(surface.notes):
+        with wait_cursor(context), _reporting_notes(self, surface):
             finding.fix()
             try:
                 last.run(surface, **last.options)
             except DresserError:  # one of its objects is gone, but the fix needs its undo step
                 forget()
-        report_notes(self, surface)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ..core import notes
 from ..core.api import Decal, Surface
@@ -11,6 +11,7 @@ from ..core.data import records
 from ..core.decals import objects, refreshing, stacking
 from ..core.errors import DresserError
 from .decal_settings import HIDDEN, tool_of
+from .fields import FRESH, default_to
 from .reporting import ReportingOperator, SurfaceOperator
 from .targets import UntilChanged, shown_surface, target_surface
 from .viewport import select_alone
@@ -41,16 +42,28 @@ def _listed(context: Any) -> list[Any]:
 shown_decals = UntilChanged(_listed, shown_surface)
 
 
+def _selected(listed: list[Any]) -> list[Any]:
+    return [obj for obj in listed if obj.select_get()]
+
+
+shown_selected_decals = UntilChanged(lambda context: _selected(shown_decals(context)))
+
+
 def chosen_decal(context: Any) -> Any:
     """The active object, if that is a picture decal."""
     active = context.view_layer.objects.active
     return active if _is_picture(active) else None
 
 
-def _choose(context: Any, obj: Any) -> None:
+def _choose(context: Any, obj: Any, *, extend: bool = False) -> None:
     if context.view_layer.objects.get(obj.name) is None:
         raise DresserError(f"'{obj.name}' is not in this view layer. Include its collection")
-    select_alone(context, obj)
+    if not extend:
+        select_alone(context, obj)
+        return
+    obj.select_set(not obj.select_get())
+    if obj.select_get():
+        context.view_layer.objects.active = obj
 
 
 def _turn_to(context: Any, row: int) -> None:
@@ -58,23 +71,28 @@ def _turn_to(context: Any, row: int) -> None:
 
 
 class SURFACE_DRESSER_OT_select_decal(ReportingOperator):
-    """Select this decal, to move it or change its settings"""
+    """Select this decal, to move it or change its settings. Shift selects several"""
 
     bl_idname = "surface_dresser.select_decal"
     bl_label = "Select Decal"
     bl_options = {"UNDO"}
 
     name: StringProperty(description="The name of its object", options=HIDDEN)
+    extend: BoolProperty(description="Add it to the selection, or take it out", options=HIDDEN)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         return context.mode == "OBJECT"
 
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        default_to(self, extend=event.shift)
+        return self.execute(context)
+
     def run(self, context: Any) -> None:
         obj = bpy.data.objects.get(self.name)
         if not _is_picture(obj):
             raise DresserError(f"There is no decal '{self.name}'. Choose one from the list")
-        _choose(context, obj)
+        _choose(context, obj, extend=self.extend)
 
 
 class ChosenDecalOperator(ReportingOperator):
@@ -164,8 +182,19 @@ class SURFACE_DRESSER_OT_merge_decals(DecalsOperator):
     bl_idname = "surface_dresser.merge_decals"
     bl_label = "Merge"
 
+    only_selected: BoolProperty(
+        name="Selected Only", description="Leave the other listed decals as they are", options=FRESH
+    )
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        text = cls.__doc__ or ""
+        return text.replace("listed", "selected") if properties.only_selected else text
+
     def change(self, context: Any, surface: Surface) -> None:
         listed, targets = _pictures_on(surface), surface.objects
+        if self.only_selected and not (listed := _selected(listed)):
+            raise DresserError("No decal is selected: Shift-click some in the list")
         was_chosen = chosen_decal(context) is not None
         merged = surface.merge_decals([Decal(obj) for obj in listed])
         if was_chosen:  # as a plain mesh it would become the tools' target

@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from ..core.api import Surface
 from ..core.data.relief_fields import MAX_DETAIL
 from ..core.errors import DresserError
+from ..core.nodes.materials import zero_alphas
 from .fields import FRESH, PicksImage, default_to
 from .reporting import SurfaceOperator
 from .summary import shown_summary
@@ -27,6 +28,18 @@ class SURFACE_DRESSER_OT_open_texture_set(PicksImage, SurfaceOperator):
         if not self.filepath:
             raise DresserError("Choose one image file of the texture set")
         find_layer(surface).use_texture_set(self.filepath)
+
+
+class SURFACE_DRESSER_OT_make_opaque(SurfaceOperator):
+    """Set Alpha to 1 in the dressed materials where it is 0. The originals stay as they are"""
+
+    bl_idname = "surface_dresser.make_opaque"
+    bl_label = "Make Opaque"
+
+    def change(self, context: Any, surface: Surface) -> None:
+        for sockets in zero_alphas(list(surface.objects)).values():
+            for socket in sockets:
+                socket.default_value = 1
 
 
 class SURFACE_DRESSER_OT_remove_deformation(SurfaceOperator):

@@ -8,15 +8,20 @@ import bpy
 
 from ..core.api import Scatter, Surface
 from ..core.errors import DresserError
+from ..core.notes import Note
 from .targets import shown_stack, shown_targets, target_surface
 from .undo_steps import Checkpoint
 from .viewport import redraw_viewports
 
 
 def report_notes(operator: Any, source: Surface | Scatter) -> None:
-    for note in source.notes:
+    report_each(operator, source.notes)
+
+
+def report_each(operator: Any, notes: list[Note]) -> None:
+    for note in notes:
         operator.report({"WARNING" if note.warning else "INFO"}, note.text)
-    source.notes.clear()
+    notes.clear()
 
 
 def refuse(operator: Any, error: DresserError) -> set[Any]:

@@ -6,6 +6,7 @@ from typing import Any
 from ..core.api import Layer
 from ..core.api.display import VertexDisplay
 from ..core.errors import DresserError
+from ..core.nodes.materials import zero_alphas
 from ..core.paint.vertex_samples import spacing
 from .jobs import is_unprepared, must_wait
 from .targets import UntilChanged, active_record, shown_stack, shown_surface
@@ -26,6 +27,7 @@ class Summary:
     shares_meshes: bool = False
     image_warning: str | None = None
     is_deformed: bool = False
+    invisible_materials: int = 0
 
 
 def _coarsest(layer: Layer) -> tuple[float, str]:
@@ -55,6 +57,7 @@ def _summarise(context: Any) -> Summary:
             shares_meshes=surface.shares_meshes,
             image_warning=surface.image_warning,
             is_deformed=surface.is_deformed,
+            invisible_materials=len(zero_alphas(list(surface.objects))),
         )
     except DresserError as error:
         return Summary(problem=str(error))

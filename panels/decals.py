@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ..core.data import records, thumbnails
-from ..operators.decal_list import ROWS, chosen_decal, shown_decals
+from ..operators.decal_list import ROWS, chosen_decal, shown_decals, shown_selected_decals
 from ..operators.decal_settings import DECAL_TOOL, tool_of
 from ..operators.targets import shown_targets
 from ..operators.viewport import is_tool_active
@@ -84,6 +84,9 @@ class SURFACE_DRESSER_PT_decals(DressPanel):
             row = layout.row(align=True)
             row.operator("surface_dresser.reproject_decals")
             row.operator("surface_dresser.merge_decals")
+            if (count := len(shown_selected_decals(context))) > 1:
+                text = f"Merge {count} Selected"
+                layout.operator("surface_dresser.merge_decals", text=text).only_selected = True
         else:
             paragraph(layout, context, "Choose a picture, then click on the mesh.")
 
@@ -97,7 +100,7 @@ class SURFACE_DRESSER_PT_decals(DressPanel):
             icon = "IMAGE_DATA" if obj.data.polygons else "ERROR"
             rows.operator(
                 "surface_dresser.select_decal", text=obj.name, translate=False, icon=icon,
-                emboss=obj == chosen, depress=obj == chosen,
+                emboss=obj == chosen or obj.select_get(), depress=obj == chosen,
             ).name = obj.name  # fmt: skip
         if pages > 1:
             rows.prop(tool, "page", text=f"Page (of {pages})")

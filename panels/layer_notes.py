@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..core.api.finding import counted
 from ..core.data import records
 from ..core.data.settings import active_brush
 from ..operators.jobs import current_job, is_unprepared
@@ -69,6 +70,11 @@ def draw_stack_notes(layout: Any, context: Any) -> None:
         paragraph(layout.box(), context, summary.problem, icon="ERROR")
     if summary.image_warning:
         paragraph(layout.box(), context, summary.image_warning, icon="ERROR")
+    if count := summary.invisible_materials:
+        box = layout.box()
+        text = f"Alpha is 0 in {counted(count, 'material')}, so what is washed turns invisible."
+        paragraph(box, context, text, icon="ERROR")
+        box.operator("surface_dresser.make_opaque")
     if summary.shares_paint:
         box = layout.box()
         paragraph(box, context, "A duplicate shares these layers until either one is painted.")

@@ -19,9 +19,12 @@ class SURFACE_DRESSER_UL_layers(bpy.types.UIList):
     ) -> None:
         row = layout.row(align=True)
         row.label(icon=TERRAIN_ICON if item.kind == "blend" else "RENDERLAYERS")
-        swatch = row.row()
-        swatch.ui_units_x = 0.7
-        swatch.prop(item, "color", text="")
+        if item.texture:  # its color is then only a tint, and white at first
+            row.label(icon_value=layout.icon(item.texture))
+        else:
+            swatch = row.row()
+            swatch.ui_units_x = 0.7
+            swatch.prop(item, "color", text="")
         row.prop(item, "name", text="", emboss=False)
         for setting, on, off in (
             ("locked", "LOCKED", "UNLOCKED"),
@@ -87,7 +90,7 @@ class SURFACE_DRESSER_PT_layers(DressPanel):
             layout.operator("surface_dresser.add_terrain", icon=TERRAIN_ICON)
         elif shown_stack(context) is None:
             subject = targets[0].name if len(targets) == 1 else f"these {len(targets)} meshes"
-            paragraph(layout, context, f"Add a layer to {subject}, then drag over it to paint.")
+            paragraph(layout, context, f"Add a layer to {subject}, then drag to paint.")
             layout.menu(ADD_MENU, icon="ADD")
             draw_subdivide(layout)
             draw_job(layout, context)

@@ -54,14 +54,14 @@ class SURFACE_DRESSER_PT_audit(DressPanel):
             paragraph(layout, context, "Go to Object Mode to refresh or audit the dressing.")
             return
         if not shown_targets(context):
-            paragraph(layout, context, "Select the dressed meshes.")
+            paragraph(layout, context, "Select the dressed meshes, or audit the whole file.")
         column = layout.column(align=True)
         column.operator("surface_dresser.refresh", text="Refresh", icon="FILE_REFRESH")
         column.operator_menu_enum("surface_dresser.transfer", "space", icon="PASTEDOWN")
         row = layout.row(align=True)
         row.operator("surface_dresser.audit", text="Audit", icon="VIEWZOOM")
         row.operator("surface_dresser.audit", text="", icon="PREFERENCES").ask = True
-        if audit.last.surface is not None:
+        if audit.last.subject:
             self._draw_findings(layout, context)
 
     def _draw_findings(self, layout: Any, context: Any) -> None:

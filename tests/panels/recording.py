@@ -39,6 +39,10 @@ class Recorder:
     def label(self, text="", **options):
         self._note(text, **options)
 
+    def icon(self, block):
+        self._note(f"thumbnail of {block.name}")
+        return bpy.types.UILayout.icon(block)
+
     def progress(self, text, factor):
         assert 0 <= factor <= 1
         self._note(text)
@@ -77,9 +81,15 @@ class Recorder:
 
     def template_list(self, name, _id, data, items, owner, active, **_options):
         self._note(name)
-        row = Recorder()
         for item in getattr(data, items):
-            getattr(bpy.types, name).draw_item(None, bpy.context, row, data, item, 0, owner, active)
+            listed(name, data, item, owner, active)
+
+
+def listed(name, data, item, owner=None, active=""):
+    """One row of a list."""
+    row = Recorder()
+    getattr(bpy.types, name).draw_item(None, bpy.context, row, data, item, 0, owner, active)
+    return row.shown
 
 
 def use_tool(name):

@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 import surface_dresser as sd
-from scenes import grid, select_only
+from scenes import grid, material, select_only
 from surface_dresser.operators import audit
 
 from .recording import shown
@@ -82,3 +82,53 @@ def test_the_water_tools_radius_is_adjusted_like_the_others(surface):
     assert water.radius == pytest.approx(0.4)
     with pytest.raises(RuntimeError, match="no strength"):
         ops.adjust_brush(tool="WATER", setting="strength", factor=2)
+
+
+def test_with_nothing_selected_an_audit_takes_the_whole_file(surface):
+    planted(surface).fill()
+    bpy.context.object.location.z = -3
+    bpy.ops.object.camera_add()
+    ops.audit()
+    assert kinds() == {"floating_plants"}
+    assert "fix_finding" in shown("PT_audit")
+    ops.fix_finding(index=0)
+    assert "no faults on any mesh of the file" in " ".join(shown("PT_audit"))
+    with pytest.raises(RuntimeError, match="select a visible mesh"):
+        ops.audit(whole_file=False)
+
+
+def test_only_the_selected_decals_can_be_merged(surface):
+    for name in "ABCD":
+        sd.Decal.project(surface, (0, 0, 0), (0, 0, 1), name=name)
+    bpy.context.view_layer.update()
+    with pytest.raises(RuntimeError, match="No decal is selected"):
+        ops.merge_decals(only_selected=True)
+    ops.select_decal(name="A")
+    assert shown("PT_decals").count("merge_decals") == 1
+    for name in "BCB":
+        ops.select_decal(name=name, extend=True)
+    bpy.context.view_layer.update()
+    assert shown("PT_decals").count("merge_decals") == 2
+    ops.merge_decals(only_selected=True)
+    assert [decal.object.name for decal in surface.decals] == ["B", "D"]
+
+
+def test_a_brush_offers_its_camera_and_snapping(surface):
+    ops.add_layer(preset="DIRT", resolution=32)
+    assert "snaps" in shown("PT_stroke")
+    assert "view_camera" not in shown("PT_limits")
+    bpy.context.scene.surface_dresser.brushes[0].limit_to_view = True
+    assert "view_camera" in shown("PT_limits")
+
+
+def test_materials_that_import_invisible_are_made_opaque_by_one_button(surface):
+    original = material()
+    alpha = original.node_tree.nodes["Principled BSDF"].inputs["Alpha"]
+    alpha.default_value = 0
+    bpy.context.object.data.materials.append(original)
+    ops.add_layer(preset="DIRT", resolution=32)
+    assert "make_opaque" in shown("PT_layers")
+    ops.make_opaque()
+    assert "make_opaque" not in shown("PT_layers")
+    dressed = bpy.context.object.active_material.node_tree.nodes["Principled BSDF"]
+    assert (dressed.inputs["Alpha"].default_value, alpha.default_value) == (1, 0)
