@@ -40,6 +40,7 @@ from . import (
     stores,
     targets,
     terrain,
+    tool_changes,
     water,
 )
 from .drawing import (
@@ -164,6 +165,7 @@ _BEFORE_UNDO = drag.abandon_drag, kept_settings.drop_overruled, jobs.end_job
 _AFTER_UNDO = kept_settings.restore, audit.doubt
 _HANDLERS = (
     (bpy.app.handlers.load_pre, _LETTING_GO),
+    (bpy.app.handlers.load_post, (tool_changes.follow,)),
     (bpy.app.handlers.undo_pre, _BEFORE_UNDO),
     (bpy.app.handlers.redo_pre, _BEFORE_UNDO),
     (bpy.app.handlers.undo_post, _AFTER_UNDO),
@@ -182,12 +184,14 @@ def register() -> None:
             handlers.insert(0, handler)
     for overlay in _OVERLAYS:
         overlay.register()
+    tool_changes.follow()
 
 
 def unregister() -> None:
     for let_go in _LETTING_GO:
         let_go()
     pulse.stop()
+    tool_changes.forget()
     for overlay in reversed(_OVERLAYS):
         overlay.unregister()
     for handlers, own in _HANDLERS:

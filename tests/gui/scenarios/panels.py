@@ -177,3 +177,21 @@ def menus_and_popovers(driver):
     yield from driver.key("C")
     assert driver.layer("Color").coverage() == 0
     assert driver.brush.mode == "paint"
+
+
+def the_tab_follows_a_tool_chosen_elsewhere(driver):
+    """Also in a file that was opened since we were registered, as every scenario's is."""
+    drawn = set()
+    originals = _open_all_panels(drawn)
+    try:
+        driver.space.show_region_ui = True
+        yield from driver.look(5)
+        driver.region("UI").active_panel_category = "Dress"
+        for tool, panel in ("probe", "probe"), ("decal", "decals"), ("paint", "brush"):
+            yield 0.5
+            drawn.clear()
+            driver.call(bpy.ops.wm.tool_set_by_id, name=f"surface_dresser.{tool}_tool")
+            yield from driver.settle()
+            assert panel in drawn
+    finally:
+        _replace(originals)
