@@ -9,11 +9,14 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ...core.api.display import LayerDisplay, VertexDisplay
+from ...core.data import bake_mode
 from ...core.data.settings import settings_of
 from ...core.errors import DresserError
+from ..decal_settings import DECAL_TOOL
 from ..jobs import must_wait
 from ..pulse import is_highlighted, keep_pulsing
 from ..targets import UntilChanged, active_record, shown_stack, shown_surface
+from ..viewport import is_tool_active
 from .layer_shader import bind, layer_shader, vertex_layer_shader
 from .vertex_batches import VertexBatches
 
@@ -67,8 +70,11 @@ def _tint(context: Any) -> tuple[float, ...] | None:
         return None
     if settings.view_alone:
         return GREY
-    color = TEXTURE_TINT if record.texture else record.color
-    return None if record.hidden else (*color, TINT_OPACITY)
+    is_baked_out = record.kind == "overlay" and bake_mode.hides_overlays(shown_stack(context))
+    # The tint is lifted further than decals are, so it would veil those being placed.
+    if record.hidden or is_baked_out or is_tool_active(context, DECAL_TOOL):
+        return None
+    return (*(TEXTURE_TINT if record.texture else record.color), TINT_OPACITY)
 
 
 def _draw() -> None:

@@ -129,3 +129,17 @@ def wash_the_car(driver):
     bpy.ops.wm.save_as_mainfile(filepath=str(driver.folder / "car.blend"))
     yield from driver.reopen(driver.folder / "car.blend")
     assert np.array_equal(driver.pixels(), twice)
+
+
+def the_tint_gives_way_to_bake_mode_and_the_decal_tool(driver):
+    yield from driver.dirty_plane(64)
+    tinted = driver.seen("tint", AWAY)
+    driver.settings.bake_mode = True
+    yield from driver.settle()
+    assert _differ(tinted, driver.seen("tint_in_bake_mode", AWAY))
+    driver.settings.bake_mode = False
+    yield from driver.settle()
+    assert not _differ(tinted, driver.seen("tint_again", AWAY))
+    driver.call(bpy.ops.wm.tool_set_by_id, name="surface_dresser.decal_tool")
+    yield from driver.settle()
+    assert _differ(tinted, driver.seen("tint_with_decal_tool", AWAY))
