@@ -33,6 +33,7 @@ KINDS = (
     ("overlay", "Overlay", "Covers what lies below, as dirt does"),
     ("blend", "Blend", "A ground type: it shares the surface with the other blend layers"),
 )
+PRESET_KINDS = (("usual", "As Usual", "Blend for a ground type, and Overlay for the rest"), *KINDS)
 SHARING = (
     ("OWN", "Own Paint", "Each object takes paint of its own, and stops sharing its mesh"),
     ("SHARED", "Shared Paint", "They stay linked, and a stroke on one shows on all"),
@@ -80,6 +81,11 @@ class SURFACE_DRESSER_OT_add_layer(ShowsImages, SurfaceOperator):
     kind: EnumProperty(
         name="Kind", description="How the layer meets the others", items=KINDS, options=FRESH
     )
+    preset_kind: EnumProperty(
+        name="Kind", items=PRESET_KINDS, options=FRESH,
+        description="How the layer meets the others. As an overlay, a road can be cleared and "
+        "laid elsewhere, and the ground under it comes back",
+    )  # fmt: skip
     store: store()
     domain: domain()
     sharing: EnumProperty(
@@ -114,7 +120,7 @@ class SURFACE_DRESSER_OT_add_layer(ShowsImages, SurfaceOperator):
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
         if properties.ask:
-            return "Choose the layer's name, store, resolution and UV map before adding it"
+            return "Choose the layer's name, kind, store, resolution and UV map before adding it"
         return next(text for key, _, text in TYPES if key == properties.preset)
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
@@ -137,12 +143,18 @@ class SURFACE_DRESSER_OT_add_layer(ShowsImages, SurfaceOperator):
             return {"RUNNING_MODAL"}
         return self.execute(context)
 
+    def _kind(self) -> str:
+        preset = PRESETS.get(self.preset.lower())
+        if preset is None:
+            return self.kind
+        return preset.kind if self.preset_kind == "usual" else self.preset_kind
+
     def _follow_present_store(self, context: Any) -> None:
         """That of the active layer; for a blend layer, that of the others, which it must share."""
-        stack, preset = shown_stack(context), PRESETS.get(self.preset.lower())
+        stack = shown_stack(context)
         if stack is None:
             return
-        is_ground = (preset.kind if preset else self.kind) == "blend"
+        is_ground = self._kind() == "blend"
         ground = (layer for layer in stack.layers if is_ground and layer.kind == "blend")
         default_to(self, store=next(ground, active_record(stack)).store)
 
@@ -153,8 +165,7 @@ class SURFACE_DRESSER_OT_add_layer(ShowsImages, SurfaceOperator):
         if not in_file_browser:
             layout.prop(self, "preset")
         layout.prop(self, "name")
-        if self.preset in {"COLOR", "TEXTURE"}:
-            layout.prop(self, "kind")
+        layout.prop(self, "kind" if self.preset in {"COLOR", "TEXTURE"} else "preset_kind")
         if self.preset == "COLOR":
             layout.prop(self, "color")
         elif self.preset == "TEXTURE" and not in_file_browser:
@@ -192,7 +203,9 @@ class SURFACE_DRESSER_OT_add_layer(ShowsImages, SurfaceOperator):
         if self.preset == "DIRT":
             options["fill"] = 1.0
         key = self.preset.lower()
-        return surface.add_preset(key, name=self.name or PRESETS[key].label, **options)
+        return surface.add_preset(
+            key, name=self.name or PRESETS[key].label, kind=self._kind(), **options
+        )
 
     def _add_plain(self, surface: Surface, options: dict[str, Any]) -> Layer:
         if self.preset == "COLOR":

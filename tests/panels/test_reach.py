@@ -132,3 +132,14 @@ def test_materials_that_import_invisible_are_made_opaque_by_one_button(surface):
     assert "make_opaque" not in shown("PT_layers")
     dressed = bpy.context.object.active_material.node_tree.nodes["Principled BSDF"]
     assert (dressed.inputs["Alpha"].default_value, alpha.default_value) == (1, 0)
+
+
+def test_a_road_can_be_an_overlay_so_that_clearing_it_brings_back_the_ground(surface):
+    for preset in "GRASS", "ROCK":
+        ops.add_layer(preset=preset, resolution=32)
+    ops.fill_layer()
+    ops.add_layer(preset="ROAD", preset_kind="overlay", resolution=32)
+    ops.fill_layer()
+    ops.fill_layer(value=0)
+    assert [layer.kind for layer in surface.layers] == ["blend", "blend", "overlay"]
+    assert surface.dominant_layer((0, 0, 0)) == "Rock"
