@@ -3,13 +3,15 @@
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ..core.api import Scatter
-from ..core.data import records
+from ..core.data import assets, records
 from ..core.data.settings import editable_settings
 from ..core.decals import droplets
 from ..core.errors import DresserError
+from ..core.notes import some_names
 from ..core.scatter.grounds import objects_of as grounds_of
 from .fields import FRESH, default_to
 from .foliage_targets import (
@@ -48,6 +50,21 @@ def _selected_roots(context: Any, grounds: list[Any]) -> list[Any]:
     ]
     parts = set(descendants(chosen, view_layer))
     return [obj for obj in chosen if obj not in parts]
+
+
+def _is_off_its_foot(obj: Any) -> bool:
+    """Whether, seen from above, its origin is further from its parts than they are wide."""
+    low, high = assets.bounds_of(assets.Level(0.0, obj, assets.parts_of([obj])))
+    return bool(np.maximum(low, -high)[:2].max() > (high - low).max())
+
+
+def _unpacked(objects: Any) -> list[Any]:
+    """Importers hang a pack of plants on one empty, which is the foot of none of them."""
+    found = []
+    for obj in objects:
+        is_pack = obj.type == "EMPTY" and not assets.is_drawn(obj) and _is_off_its_foot(obj)
+        found += _unpacked(c for c in obj.children if assets.parts_of([c])) if is_pack else [obj]
+    return found
 
 
 class ChoosesSources:
@@ -102,7 +119,7 @@ class ChoosesSources:
             found = _selected_roots(context, self.grounds(context))
             if not found:
                 raise DresserError("No plant is selected: select the plants, then the ground last")
-            return found, found, found[0].name
+            return self._plants_in(found), found, found[0].name
         field = self.kind.lower()
         name = getattr(self, field)
         block = getattr(bpy.data, f"{field}s").get(name)
@@ -110,8 +127,15 @@ class ChoosesSources:
             cause = f"There is no {field} '{name}'" if name else f"No {field} is chosen"
             raise DresserError(f"{cause}: choose one to plant")
         if self.kind == "OBJECT":
-            return [block], [block], name
+            return self._plants_in([block]), [block], name
         return block, list(block.all_objects), name
+
+    def _plants_in(self: Any, objects: list[Any]) -> list[Any]:
+        plants = _unpacked(objects)
+        if names := [obj.name for obj in plants if _is_off_its_foot(obj)]:
+            cause = f"The origin of {some_names(names)} is far from the mesh, so plants will be too"
+            self.report({"WARNING"}, f"{cause}. Move it to the foot with Object > Set Origin")
+        return plants
 
 
 def _hide(parts: set[Any], view_layer: Any) -> None:

@@ -38,7 +38,7 @@ def find_scatters(context: Any) -> tuple[list[Any], Any]:
     targets, active = set(find_targets(context)), context.view_layer.objects.active
     chosen = active if active in every else _chosen(context.scene, every)
     listed = [obj for obj in every if obj == chosen or not targets.isdisjoint(grounds_of(obj))]
-    listed.sort(key=lambda obj: obj.name)
+    listed.sort(key=lambda obj: obj.name.casefold())
     return listed, chosen or next(iter(listed), None)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import surface_dresser as sd
+from scenes import load
 from surface_dresser.operators.foliage_targets import find_scatters
 from surface_dresser.operators.targets import find_targets
 
@@ -279,3 +280,26 @@ def test_hidden_sources_are_still_planted_exported_and_made_real(plane, tmp_path
     assert sum(each.is_instance for each in instances) >= len(grass()) > 10
     assert sd.Surface(plane).export(tmp_path)["scatters"][0]["count"] == len(grass())
     assert all(obj.visible_get() and not obj.hide_render for obj in grass().make_real())
+
+
+def test_an_imported_pack_far_from_its_root_is_planted_as_its_plants(plane, corpus):
+    plane.scale = 20, 20, 20
+    load(corpus, "bushes")
+    select(bpy.data.objects["RootNode"], plane)
+    ops.add_scatter(name="Grass")
+    assert len(grass().species) == 3
+    ops.fill_scatter()
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    places = [each.matrix_world.translation.copy() for each in instances if each.is_instance]
+    assert np.abs(places).max() < 21
+
+
+def test_a_source_far_from_its_own_origin_earns_a_warning(plane, capfd):
+    select(add_cone("Near"), plane)
+    ops.add_scatter(name="Grass")
+    assert "Set Origin" not in capfd.readouterr().out
+    add_cone("Far")
+    bpy.ops.object.transform_apply()
+    select(plane)
+    ops.add_species(object="Far")
+    assert "The origin of 'Far'" in capfd.readouterr().out
