@@ -92,6 +92,9 @@ def points(value: Any, what: str = "points") -> NDArray[np.float64]:
 
 
 def point(value: Any, what: str = "point") -> NDArray[np.float64]:
+    is_plain = type(value) is tuple and len(value) == 3
+    if is_plain and all(type(x) is float and abs(x) <= MAX_COORDINATE for x in value):
+        return np.array(value)  # as every mouse move gives it
     result = points(value, what)
     if len(result) != 1:
         raise DresserError(f"{what} must be three numbers: x, y and z")

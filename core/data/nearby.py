@@ -31,30 +31,44 @@ def _runs(shape: Shape) -> tuple[Array, Array, Array]:
             np.minimum.reduceat(low[order], starts),
             np.maximum.reduceat(high[order], starts),
         )
-        shape.lasting["triangle runs"] = order, (low + high) / 2, (high - low) / 2
+        shape.lasting["triangle runs"] = order, *_middles_and_halves(low, high)
     return shape.lasting["triangle runs"]
 
 
-def _meet(middles: Array, halves: Array, to_box: Array) -> Array:
-    reach = halves @ np.abs(to_box[:3, :3]).T + 0.5001
-    return np.flatnonzero((np.abs(middles @ to_box[:3, :3].T + to_box[:3, 3]) <= reach).all(axis=1))
+def _middles_and_halves(low: Array, high: Array) -> tuple[Array, Array]:
+    """(3, n) each, from (n, 3) corners: long rows are several times quicker."""
+    return np.array((low + high).T / 2, float, order="C"), np.array(
+        (high - low).T / 2, float, order="C"
+    )
+
+
+def _meet(middles: Array, halves: Array, origin: Array, to_box: Array) -> Array:
+    linear = to_box[:3, :3]
+    gaps = linear @ middles
+    gaps += (linear @ origin + to_box[:3, 3])[:, None]
+    np.abs(gaps, out=gaps)
+    gaps -= np.abs(linear) @ halves
+    return np.flatnonzero(gaps.max(axis=0) <= 0.5001)
 
 
 def triangles_in(geometry: Geometry, to_box: Array) -> Array:
     """`to_box` takes the world to a space in which the box spans -0.5..0.5."""
-    if "shape boxes" not in geometry.derived:
-        low, high = (
-            np.array([getattr(s, side) for s in geometry.shapes]) for side in ("low", "high")
-        )
-        geometry.derived["shape boxes"] = (low + high) / 2, (high - low) / 2
     found = [np.empty(0, dtype=np.intp)]
-    shape_middles, shape_halves = geometry.derived["shape boxes"]
-    for index in _meet(shape_middles, shape_halves, to_box).tolist():
+    for index in _shapes_in(geometry, to_box):
         shape = geometry.shapes[index]
         if len(shape):
             order, middles, halves = _runs(shape)
-            places = (
-                _meet(middles + shape.origin, halves, to_box)[:, None] * _RUN + np.arange(_RUN)
-            ).ravel()
+            met = _meet(middles, halves, shape.origin, to_box)
+            places = (met[:, None] * _RUN + np.arange(_RUN)).ravel()
             found.append(np.sort(order[places[places < len(order)]]) + geometry.firsts[index])
     return np.concatenate(found)
+
+
+def _shapes_in(geometry: Geometry, to_box: Array) -> list[int]:
+    if len(geometry.shapes) == 1:
+        return [0]
+    if "shape boxes" not in geometry.derived:
+        sides = (np.array([getattr(s, side) for s in geometry.shapes]) for side in ("low", "high"))
+        geometry.derived["shape boxes"] = _middles_and_halves(*sides)
+    middles, halves = geometry.derived["shape boxes"]
+    return _meet(middles, halves, np.zeros(3), to_box).tolist()

@@ -15,6 +15,7 @@ from . import changes, meshes
 from .meshes import MeshArrays
 
 _GENTLE = 0.866  # the cosine of 30 degrees
+_MANY = 100  # rows, from which numpy is quicker column by column
 
 
 class Shape:
@@ -58,9 +59,15 @@ class Shape:
         points = self.points + (self.origin - origin).astype(np.float32)
         return points.take(self.vertex_indices, axis=0)
 
-    def corners_of(self, which: Array) -> Array:
+    def corners_of(self, which: Array | slice) -> Array:
         """(3, n, 3) float64, in the world."""
-        return self.points.take(self.vertex_indices[:, which], axis=0) + self.origin
+        corners = self.points.take(self.vertex_indices[:, which], axis=0).astype(np.float64)
+        if corners.shape[1] < _MANY:
+            corners += self.origin
+        else:
+            for axis in range(3):
+                corners[..., axis] += self.origin[axis]
+        return corners
 
     @cached_property
     def areas(self) -> Array:
@@ -88,6 +95,15 @@ class Shape:
             self._uvs[name] = found
         return self._uvs[name]
 
+    @cached_property
+    def _inverse_axes(self) -> Array:
+        return np.linalg.pinv(self.matrix[:3, :3]).astype(np.float32)
+
+    @cached_property
+    def inverse(self) -> Array:
+        """(4, 4) from the world, even at a scale of 0."""
+        return np.linalg.pinv(self.matrix)
+
     def corner_normals_of(self, which: Array | slice) -> Array:
         """(3, n, 3) in the world, as Blender shades some of the triangles."""
         if "corner normals" not in self.volatile:
@@ -95,7 +111,7 @@ class Shape:
                 self.mesh.corner_normals, "vector", np.float32, (3,)
             )
         local = self.volatile["corner normals"].take(self.corner_indices[:, which], axis=0)
-        return unit(local @ np.linalg.pinv(self.matrix[:3, :3]).astype(np.float32))
+        return unit(local @ self._inverse_axes)
 
     def shading_normals(self) -> Array:
         """(3, n, 3) in the world. Where smoothing bends a normal far, the face's own stands."""

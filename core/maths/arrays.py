@@ -1,5 +1,6 @@
 """Small tools for batches of arrays."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ Array = NDArray[Any]
 def expand(counts: Array) -> tuple[Array, Array]:
     """For items with `counts` parts each: every part's item, and its place within that item."""
     counts = counts.astype(np.intp, copy=False)
-    items = np.repeat(np.arange(len(counts)), counts)
+    items = np.arange(len(counts)).repeat(counts)
     places = np.arange(len(items))
-    places -= np.repeat(np.cumsum(counts) - counts, counts)
+    places -= (counts.cumsum() - counts).take(items)
     return items, places
 
 
@@ -23,14 +24,21 @@ def run_starts(*keys: Array) -> Array:
     fresh[:1] = True
     for key in keys:
         fresh[1:] |= key[1:] != key[:-1]
-    return np.flatnonzero(fresh)
+    return fresh.nonzero()[0]
 
 
 def groups(keys: Array) -> list[tuple[int, Array]]:
     """Each distinct integer in `keys`, with the indices at which it stands."""
-    order = np.argsort(keys, kind="stable")
+    order = keys.argsort(kind="stable")
     starts = run_starts(keys[order])
-    return list(zip(keys[order[starts]].tolist(), np.split(order, starts[1:]), strict=False))
+    parts = (order[first:last] for first, last in pairwise([*starts.tolist(), len(order)]))
+    return list(zip(keys[order[starts]].tolist(), parts, strict=True))
+
+
+def distinct(values: Array) -> Array:
+    """Sorted. Quicker than np.unique, which also loads a large module on its first call."""
+    ordered = np.sort(values, axis=None)
+    return ordered[run_starts(ordered)]
 
 
 def dot(a: Array, b: Array) -> Array:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, bounds, box_distances
+from .arrays import Array, bounds, box_distances, distinct
 
 _SPHERES_AT_ONCE = 32
 
@@ -28,7 +28,7 @@ class Boxes(NamedTuple):
                 box_distances(some, self.low[near], self.high[near]) <= reach**2
             )
             found.append(self.keys[near[box]] * len(centres) + first + sphere)
-        return np.divmod(np.unique(np.concatenate(found)), len(centres))
+        return np.divmod(distinct(np.concatenate(found)), len(centres))
 
 
 def leaves(points: Array, most: int) -> list[Array]:

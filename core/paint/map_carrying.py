@@ -9,7 +9,7 @@ from mathutils.kdtree import KDTree
 from ..data import progress
 from ..data.geometry import Geometry
 from ..maths import texels, triangles
-from ..maths.arrays import Array, groups, lengths, unit
+from ..maths.arrays import Array, distinct, groups, lengths, unit
 from ..maths.levels import Levels
 from ..maths.patch import Patch
 from ..maths.tile_index import TileIndex
@@ -104,7 +104,7 @@ class MapCarrier:
         owners, tiles = owners if repeats is None else owners[repeats], index.used_tiles()
         if owners.min() < 0:
             tile_of, elements = index.triangles_of(tiles)
-            tiles = tiles[np.unique(tile_of[owners[elements] >= 0])]
+            tiles = tiles[distinct(tile_of[owners[elements] >= 0])]
         else:
             for result, background in zip(self._results, self.backgrounds, strict=True):
                 for channel in np.flatnonzero(background):
@@ -120,7 +120,7 @@ class MapCarrier:
             return index.used_tiles()
         ups = np.tile((0.0, 0.0, 1.0), (len(keys), 1))
         centres, radii = origin + (low + high) / 2, lengths(high - low) / 2
-        return np.unique(keys[self._marks[0].may_reach(centres, radii, ups)])
+        return distinct(keys[self._marks[0].may_reach(centres, radii, ups)])
 
     def _fill(self, patches: list[Patch], owners: Array, origin: Array) -> None:
         points = np.concatenate([patch.positions for patch in patches], axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data import colors, geometry, maps
 from ..data.shapes import Shape
-from ..maths.arrays import Array, expand, lengths
+from ..maths.arrays import Array, distinct, expand, lengths
 from ..maths.patch import Patch
 from ..maths.tiles import TILE, TILE_TEXELS
 from . import writing
@@ -39,7 +39,7 @@ def _of_map(part: Part, threshold: float, low: Array, high: Array) -> Array:
     keys, first, last = canvas.boxes
     slack = 2 * _SPREAD * canvas.texel_size
     is_met = ((first <= high - origin + slack) & (last >= low - origin - slack)).all(axis=1)
-    tiles = np.unique(keys[is_met])
+    tiles = distinct(keys[is_met])
     stale = tiles[versions[tiles] != levels.versions[channel, tiles]]
     versions[stale], least = levels.versions[channel, stale], threshold * levels.stored_top
     for tile in stale.tolist():

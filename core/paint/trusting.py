@@ -8,7 +8,7 @@ import numpy as np
 from ..data import matching
 from ..data.shapes import Shape
 from ..maths import hashing, triangles
-from ..maths.arrays import Array, lengths
+from ..maths.arrays import Array, distinct, lengths
 from .donors import Donor
 
 _PROBES = np.array([[4, 1, 1], [1, 4, 1], [1, 1, 4]]) / 6
@@ -49,7 +49,7 @@ def trusted(donor: Donor, shape: Shape, uvs: Array, side: int) -> Array:
 
 def _shares_corners(old: Array, new: Array) -> bool:
     """A fresh unwrap would have next to none of the old UVs."""
-    old, new = (np.unique(np.rint(uvs * 1e5).astype(np.int64) @ (1, 1 << 31)) for uvs in (old, new))
+    old, new = (distinct(np.rint(uvs * 1e5).astype(np.int64) @ (1, 1 << 31)) for uvs in (old, new))
     return len(np.intersect1d(old, new)) > 0.1 * min(len(old), len(new))
 
 

@@ -9,7 +9,7 @@ from ..data import plants, records
 from ..data.geometry import Geometry, Places
 from ..data.plants import Table
 from ..maths import hashing
-from ..maths.arrays import Array
+from ..maths.arrays import Array, distinct
 from ..maths.point_grid import PointGrid
 from . import grounds, objects, traits
 from .reapplying import Outcome
@@ -65,13 +65,13 @@ class Editing:
         return self._positions[np.concatenate(self._reached)] + self._origin
 
     def lay(self, points: Array, places: Places, shares: Array) -> None:
-        for share in np.unique(shares[shares > 0]).tolist() if self._seeds is not None else [1]:
+        for share in distinct(shares[shares > 0]).tolist() if self._seeds is not None else [1]:
             dabs = shares > 0 if self._seeds is None else shares == share
             centres = np.concatenate(
                 [places.positions[dabs], points[dabs & (places.distances > 0)]]
             )
             centres = (centres - self._origin).T
-            rows = np.unique(np.concatenate([g.within(centres, self._radius) for g in self._grids]))
+            rows = distinct(np.concatenate([g.within(centres, self._radius) for g in self._grids]))
             rows = rows[~self._is_reached[rows]]
             if self._species is not None:
                 rows = rows[np.isin(self._species[rows], list(self._only or ()))]
