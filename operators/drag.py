@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import bpy
 
 from ..core.api import Surface
+from ..core.api.decal import geometry_of
 from .screen_path import Projection, ScreenPath
 from .targets import UntilChanged
 
@@ -29,7 +30,7 @@ class Drag:
         self.surface = surface
         self.gesture = gesture
         self.projection = Projection(context)
-        self.path = ScreenPath(self.projection, surface.raycast, radius)
+        self.path = ScreenPath(self.projection, geometry_of(surface).first_hit, radius)
         self.began = time.perf_counter()
         self.pressure = 1.0
         self.timer: Any = None

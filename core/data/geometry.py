@@ -1,5 +1,7 @@
 """Several shapes as one surface, with its triangles numbered shape after shape."""
 
+import math
+from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,16 +10,18 @@ import bpy
 import numpy as np
 
 from ..errors import DresserError
-from ..maths import triangles
-from ..maths.arrays import Array, box_distances, dot, expand, groups, lengths, run_starts
+from ..maths import one_triangle, triangles
+from ..maths.arrays import Array, box_distances, expand, groups, lengths, run_starts
+from ..maths.one_triangle import Corners, Vector
 from ..notes import some_names
 from . import changes, shapes, trees
 from .shapes import Shape
+from .trees import Run
 
 _REMEMBERED = 6
 _VERTICES_PER_OBJECT = 4000  # comparing so many takes as long as Blender's visit to one object
 _NEAR_ORIGIN = 500  # beyond this, single precision from the world's origin starts to show
-_POINTS_AT_ONCE = 16384
+_POINTS_AT_ONCE, _FEW = 16384, 12
 
 
 class Places(NamedTuple):
@@ -37,11 +41,26 @@ class Places(NamedTuple):
             kept[which] = new
 
 
+class Landing(NamedTuple):
+    """One of those, in plain numbers."""
+
+    triangle: int
+    weights: Vector
+    position: Vector
+    normal: Vector
+    distance: float
+
+
+def _places(landings: list[Landing]) -> Places:
+    return Places._make(map(np.array, zip(*landings, strict=True)))
+
+
 class Geometry:
     def __init__(self, parts: list[Shape]) -> None:
         self.shapes = parts
         self.derived: dict[Hashable, Any] = {}  # what others make of it
         self.firsts = np.cumsum([0, *map(len, parts)])
+        self._firsts: list[int] = self.firsts.tolist()
         solid = [shape for shape in parts if len(shape)]
         if not solid:
             names = some_names([shape.object.name for shape in parts])
@@ -90,6 +109,8 @@ class Geometry:
 
     def corners_of(self, which: Array) -> Array:
         """(3, n, 3) float64, in the world."""
+        if len(self.shapes) == 1:
+            return self.shapes[0].corners_of(which)
         corners = np.empty((3, len(which), 3))
         for shape, rows, own in self.by_shape(which):
             corners[:, rows] = shape.corners_of(own)
@@ -97,6 +118,8 @@ class Geometry:
 
     def nearest(self, points: Array) -> Places:
         """The closest place on the surface to each of (n, 3) points."""
+        if 0 < len(points) <= _FEW:
+            return self.snap(points)
         starts = range(0, max(len(points), 1), _POINTS_AT_ONCE)
         parts = [self._nearest(points[first : first + _POINTS_AT_ONCE]) for first in starts]
         return (
@@ -138,33 +161,52 @@ class Geometry:
         normals = triangles.normals(corners[:, best])
         return Places(which[best], weights[best], positions[best], normals, distances[best])
 
+    def snap(self, points: Array) -> Places:
+        """Like `nearest`, one point at a time: quicker for a few, and the same in any company."""
+        return _places([self._land(point) for point in points.tolist()])
+
+    def _land(self, point: Vector) -> Landing:
+        best = None
+        for tree in sorted(self.trees, key=lambda tree: tree.gap_to(point)):
+            if best is not None and tree.gap_to(point) >= best[0]:
+                break
+            for triangle, corners in self._run(*tree.nearest_run(point)):
+                weights = one_triangle.closest_weights(corners, point)
+                position = one_triangle.interpolate(corners, weights)
+                distance = math.dist(position, point)
+                if best is None or distance < best[0]:
+                    best = distance, triangle, weights, position, corners
+        assert best is not None
+        return Landing(*best[1:4], one_triangle.normal(best[4]), best[0])
+
+    def _run(self, first: int, count: int) -> Iterator[tuple[int, Corners]]:
+        index = bisect_right(self._firsts, first) - 1
+        own = first - self._firsts[index]
+        corners = self.shapes[index].corners_of(slice(own, own + count))
+        return enumerate(corners.swapaxes(0, 1).tolist(), first)
+
     def raycast(self, origin: Array, direction: Array) -> Places | None:
         """The first place along a ray, whose direction has length 1."""
-        hits = []
-        for tree in self.trees:
-            run = tree.first_hit(origin, direction)
-            if run is not None:
-                hits.append(self._hit_in_run(run, origin, direction))
-        return min(hits, key=lambda hit: hit.distances[0], default=None)
+        hit = self.first_hit(origin.tolist(), direction.tolist())
+        return None if hit is None else _places([hit])
 
-    def _hit_in_run(self, run: Array, origin: Array, direction: Array) -> Places:
-        which = run[0] + np.arange(run[1])
-        corners = self.corners_of(which)
-        normals = triangles.normals(corners)
-        slant, offsets = normals @ direction, corners[0] - origin
-        edge_on = np.abs(slant) < 1e-9
-        distances = dot(offsets, normals) / np.where(edge_on, 1, slant)
-        distances = np.maximum(np.where(edge_on, offsets @ direction, distances), 0)
-        targets = origin + distances[:, None] * direction
-        weights = triangles.barycentrics(corners, targets)
-        best = np.argmax(weights.min(axis=1), keepdims=True)
-        hit = Places(which, weights, targets, normals, distances).pick(best)
-        if hit.weights.min() >= 0:
-            return hit
-        weights = triangles.closest_weights(corners[:, best], hit.positions)  # a hair outside
-        return hit._replace(
-            weights=weights, positions=triangles.interpolate(corners[:, best], weights)
-        )
+    def first_hit(self, origin: Vector, direction: Vector) -> Landing | None:
+        runs = (tree.first_hit(origin, direction) for tree in self.trees)
+        hits = [self._hit_in_run(run, origin, direction) for run in runs if run is not None]
+        return min(hits, key=lambda hit: hit.distance, default=None)
+
+    def _hit_in_run(self, run: Run, origin: Vector, direction: Vector) -> Landing:
+        tries = []
+        for triangle, corners in self._run(*run):
+            distance = one_triangle.ray_distance(corners, origin, direction)
+            position = one_triangle.along(origin, direction, distance)
+            weights = one_triangle.barycentrics(corners, position)
+            tries.append((weights, triangle, position, distance, corners))
+        weights, triangle, position, distance, corners = max(tries, key=lambda each: min(each[0]))
+        if min(weights) < 0:  # a hair outside
+            weights = one_triangle.closest_weights(corners, position)
+            position = one_triangle.interpolate(corners, weights)
+        return Landing(triangle, weights, position, one_triangle.normal(corners), distance)
 
     def distances_along(self, origins: Array, directions: Array) -> Array:
         """(n,) how far each of many rays flies, or infinity. Only as exact as the trees."""

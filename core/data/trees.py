@@ -3,15 +3,22 @@
 Trees work in single precision, so they only choose a face. The caller finds the exact point.
 """
 
+import math
+from collections.abc import Sequence
+
 import bpy  # noqa: F401  (mathutils needs it)
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ..maths.arrays import Array
+from ..maths.one_triangle import Vector, along, dot, minus
 from .shapes import Shape
 
 _OWN_TREE = 20_000  # triangles; smaller shapes share a tree, so that a query visits few
 _LARGEST_FACE = 8  # triangles; a tree of faces leaves us to try all of a face's triangles
+_ASKEW = 0.53, 0.71, 0.46
+
+Run = Sequence[int]  # a first triangle, and how many follow
 
 
 class Tree:
@@ -23,6 +30,10 @@ class Tree:
         self.low = np.min([shape.low for shape in shapes], axis=0)
         self.high = np.max([shape.high for shape in shapes], axis=0)
         self._size = float(np.linalg.norm(self.high - self.low))
+        self._rows, self._low, self._high, self._middle = (
+            values.tolist()
+            for values in (to_tree[:3], self.low, self.high, (self.low + self.high) / 2)
+        )
 
     def _local(self, points: Array) -> Array:
         return points @ self._to_tree[:3, :3].T + self._to_tree[:3, 3]
@@ -32,23 +43,31 @@ class Tree:
         find = self._bvh.find_nearest
         return self._runs[:, [find(point)[2] or 0 for point in self._local(points).tolist()]]
 
-    def first_hit(self, origin: Array, direction: Array) -> Array | None:
-        """(2,): the run that a ray meets first."""
+    def _local_point(self, point: Vector) -> Vector:
+        return [dot(row, point) + row[3] for row in self._rows]
+
+    def gap_to(self, point: Vector) -> float:
+        """From the box round the shapes."""
+        sides = zip(self._low, self._high, point, strict=True)
+        return math.hypot(*[max(low - at, at - high, 0) for low, high, at in sides])
+
+    def nearest_run(self, point: Vector) -> Run:
+        return self._runs[:, self._bvh.find_nearest(self._local_point(point))[2] or 0].tolist()
+
+    def first_hit(self, origin: Vector, direction: Vector) -> Run | None:
         # Start close by, where single precision is at its best.
-        ahead = float(((self.low + self.high) / 2 - origin) @ direction)
-        start = origin + direction * max(ahead - self._size, 0)
+        ahead = dot(minus(self._middle, origin), direction)
+        start = along(origin, direction, max(ahead - self._size, 0))
         # A ray can slip between two triangles, so a second one flies right beside it.
-        nudge = np.array([0.53, 0.71, 0.46]) * self._size * 1e-6
-        nudge -= direction * (nudge @ direction)
-        exact, beside, end = self._local(np.stack([start, start + nudge, start + direction]))
-        heading = end - exact
-        slack = self._size * 1e-3 * float(np.linalg.norm(heading))
+        nudge = along(_ASKEW, direction, -dot(_ASKEW, direction))
+        heading = [dot(row, direction) for row in self._rows]
+        slack = self._size * 1e-3 * math.hypot(*heading)
         best = None
-        for point in exact, beside:
-            _, _, index, distance = self._bvh.ray_cast(point.tolist(), heading.tolist())
+        for point in start, along(start, nudge, self._size * 1e-6):
+            _, _, index, distance = self._bvh.ray_cast(self._local_point(point), heading)
             if distance is not None and (best is None or distance < best[1] - slack):
                 best = index, distance
-        return None if best is None else self._runs[:, best[0]]
+        return None if best is None else self._runs[:, best[0]].tolist()
 
     def within(self, points: Array, radii: Array) -> tuple[Array, Array]:
         """Pairs of a point and a run, (2, m), that lies within its radius."""

@@ -1,6 +1,7 @@
 """From the points of a stroke to dabs on the surface."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,6 @@ class Path:
         self._heading = np.zeros(3)
         self._marks: list[Array] = []  # (n, 7): point, heading, pressure
         self._count = self._taken = 0
-        self._random = np.random.default_rng(brush.seed)
 
     def move_to(self, point: Array, pressure: float, time: float | None) -> None:
         pen = _Pen(point, pressure, time)
@@ -94,27 +94,40 @@ class Path:
 
     def _place(self, points: Array, headings: Array, pressures: Array) -> Dabs:
         brush, radii = self._brush, np.array([self._radius(p) for p in pressures.tolist()])
-        turn, bearing, spread = self._random.random((len(points), 3, 1)).swapaxes(0, 1)
         places = self._land(points)
+        is_random = brush.jitter or (brush.tip is not None and brush.tip_rotation == "random")
+        chances = self._random.random if is_random else np.zeros
+        turn, bearing, spread = chances((len(points), 3, 1)).swapaxes(0, 1)
         if brush.jitter:
             away, _ = _turned(*triangles.upright_axes(places.normals), bearing * 2 * np.pi)
             reach = np.sqrt(spread) * radii[:, None] * brush.jitter
             places = self._land(places.positions + away * reach)
-        rights, ups = triangles.upright_axes(places.normals)
+        strengths = brush.strength * (
+            pressures if brush.pressure_strength else np.ones(len(points))
+        )
+        serials = self._taken + np.arange(len(points))
+        axes = self._tip_axes(places.normals, headings, turn)
+        return Dabs(places.positions, places.normals, radii, strengths, *axes, serials)
+
+    def _tip_axes(self, normals: Array, headings: Array, turn: Array) -> tuple[Array, Array]:
+        brush = self._brush
+        if brush.tip is None:  # a round dab has no use for them
+            return np.zeros_like(normals), np.zeros_like(normals)
+        rights, ups = triangles.upright_axes(normals)
         angles = np.full_like(turn, brush.tip_angle)
         if brush.tip_rotation == "random":
             angles += turn * 2 * np.pi
         elif brush.tip_rotation == "stroke":
             angles[:, 0] += np.arctan2(dot(headings, ups), dot(headings, rights))
-        strengths = brush.strength * (
-            pressures if brush.pressure_strength else np.ones(len(points))
-        )
-        serials = self._taken + np.arange(len(points))
-        axes = _turned(rights, ups, angles)
-        return Dabs(places.positions, places.normals, radii, strengths, *axes, serials)
+        return _turned(rights, ups, angles)
+
+    @cached_property
+    def _random(self) -> "np.random.Generator":
+        """Not before it is needed: numpy takes a noticeable moment to load it."""
+        return np.random.default_rng(self._brush.seed)
 
     def _land(self, points: Array) -> Places:
-        places = self._geometry.nearest(points)
+        places = self._geometry.snap(points)
         return places if self.snaps else places._replace(positions=points)
 
     def _with_mirror_images(self, dabs: Dabs) -> Dabs:

@@ -133,7 +133,7 @@ class ScatterStroke(OpenWork):
         marks, self._marks = np.concatenate(self._marks), [np.empty((0, 4))]
         if len(marks):
             points = marks[:, :3]
-            self._work.lay(points, self.geometry.nearest(points), marks[:, 3] * self._strength)
+            self._work.lay(points, self.geometry.snap(points), marks[:, 3] * self._strength)
 
 
 def _roll_back(work: Work) -> None:
