@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import raster, triangles
-from .arrays import Array, expand, run_starts
+from .arrays import Array, divide, lengths, run_starts
 from .gutters import gutter_samples
 from .patch import Patch
 from .tile_index import TileIndex
@@ -15,14 +15,28 @@ TILES_AT_ONCE = 16  # their texels are numbered in 16 bits, which numpy sorts fa
 # Counting texel centres measures a smaller triangle badly, so its area goes whole to one texel.
 _SMALL_TRIANGLE = 2.0
 _STRAYS = 0.1  # the share of a tile that slivers may cover twice without anyone seeing it
+_COUNTING = np.arange(TILE_TEXELS, dtype=np.float32)
 
 
-class _Samples(NamedTuple):
-    texels: Array  # numbered tile after tile
-    pairs: Array  # which of the (tile, triangle) pairs
-    positions: Array  # (3, n)
-    areas: Array
-    padding: Array  # flags for gutter texels
+class _Pairs(NamedTuple):
+    """Each tile with each triangle in or near it, tile after tile."""
+
+    tiles: Array  # the place in the batch
+    flat: Array  # (3, n, 2) in texels from the tile's corner
+    corners: Array  # (3, n, 3)
+
+
+class _Runs(NamedTuple):
+    """Texels side by side on one triangle. Work on these is several times less than on texels."""
+
+    firsts: Array  # numbered tile after tile
+    lengths: Array
+    pairs: Array
+    lines: Array  # (6, n) float32: the first texel's position, and the step to the next
+    padding: Array  # flags for gutter texels, each a run of its own
+
+    def pick(self, which: slice) -> "_Runs":
+        return _Runs._make([values[..., which] for values in self])
 
 
 def rasterise(index: TileIndex, tiles: Array) -> list[Patch | None]:
@@ -30,98 +44,146 @@ def rasterise(index: TileIndex, tiles: Array) -> list[Patch | None]:
     tile_of, elements = index.triangles_of(tiles)
     tile_corners = index.grid.corners(tiles)
     windows = np.minimum(np.array(index.grid) - tile_corners, TILE)
-    flat = index.flat.take(elements, axis=1).astype(np.float64) - tile_corners[tile_of]
-    corners = index.corners.take(elements, axis=1).astype(np.float64)
-    world_areas, texel_areas = triangles.areas(corners), np.abs(triangles.signed_areas(flat))
+    flat = _by_column(index.flat, elements)
+    flat -= tile_corners.T.take(tile_of, axis=1).T
+    pairs = _Pairs(tile_of, flat, _by_column(index.corners, elements))
+    runs = _inside(pairs, windows)
+    is_plain = _covered_once(runs, len(tiles))
+    if not is_plain.all():
+        runs = _with_gutters(runs, pairs, windows)
+
+    vectors = triangles.area_vectors(pairs.corners)
+    doubled_areas, texel_areas = lengths(vectors), np.abs(triangles.signed_areas(flat))
     small = texel_areas < _SMALL_TRIANGLE
-    per_texel = np.where(small, 0, world_areas / np.maximum(texel_areas, _SMALL_TRIANGLE))
+    per_texel = np.where(small, 0, doubled_areas / 2 / np.maximum(texel_areas, _SMALL_TRIANGLE))
+    areas = per_texel.astype(np.float32)[runs.pairs] * ~runs.padding
+    homes = _homes(pairs, np.flatnonzero(small), tile_corners, np.array(index.grid))
 
-    samples = _inside(flat, corners, tile_of, windows, per_texel)
-    samples = _with_gutters(samples, flat, corners, tile_of, windows)
-    order = np.argsort(samples.texels.astype(np.uint16), kind="stable")
-    samples = _Samples(*(values.take(order, axis=-1) for values in samples))
-    if small.any():
-        centres = flat[:, small].mean(axis=0) + tile_corners[tile_of[small]]
-        homes = np.clip(centres, 0, np.array(index.grid) - 1).astype(np.intp)
-        homes -= tile_corners[tile_of[small]]
-        _deposit(samples, homes, tile_of[small], world_areas[small])
-
-    normals = triangles.normals(corners).astype(np.float32)
-    firsts = np.searchsorted(tile_of, np.arange(len(tiles) + 1))
-    cuts = np.searchsorted(samples.texels, np.arange(len(tiles) + 1) * TILE_TEXELS)
-    patches = []
+    is_used = np.zeros(len(elements), dtype=bool)
+    is_used[runs.pairs] = True
+    used, slots = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[runs.pairs]
+    normals = divide(vectors, doubled_areas[:, None]).astype(np.float32).take(used, axis=0)
+    borders = np.arange(len(tiles) + 1)
+    tables = np.searchsorted(tile_of[used], borders).tolist()
+    cuts = np.searchsorted(runs.firsts, borders * TILE_TEXELS).tolist()
+    home_cuts = np.searchsorted(tile_of[homes[0]], borders).tolist()
+    patches: list[Patch | None] = [None] * len(tiles)
     for i, tile in enumerate(tiles.tolist()):
-        own = _Samples(*(values[..., cuts[i] : cuts[i + 1]] for values in samples))
-        table = slice(firsts[i], firsts[i + 1])
-        patches.append(_patch(tile, own, table, elements, normals) if len(own.texels) else None)
+        own, table = slice(cuts[i], cuts[i + 1]), slice(tables[i], tables[i + 1])
+        if own.start < own.stop:
+            faces = elements[used[table]], normals[table].copy()
+            patch = _patch(tile, runs.pick(own), areas[own], slots[own] - table.start, *faces)
+            if not is_plain[i]:
+                _sort_into_cells(patch, runs.pick(own))
+            if home_cuts[i] < home_cuts[i + 1]:
+                which, cells = (each[home_cuts[i] : home_cuts[i + 1]] for each in homes)
+                _deposit(patch, cells, doubled_areas[which] / 2)
+            patches[i] = patch
     return patches
 
 
-def _inside(
-    flat: Array, corners: Array, tile_of: Array, windows: Array, per_texel: Array
-) -> _Samples:
-    found = raster.spans(flat, np.zeros(2), windows[tile_of])
-    pair = found.triangle
-    along_x, along_y = triangles.gradients(flat, corners)
-    dx, dy = found.start + 0.5 - flat[0, :, 0][pair], found.row + 0.5 - flat[0, :, 1][pair]
-    span, step = expand(found.length)
-    steps = step.astype(np.float32)
-    positions = np.empty((3, len(span)), dtype=np.float32)
+def _by_column(corners: Array, which: Array) -> Array:
+    """Some of (3, n, k) corners in double precision, laid out so that columns are quick."""
+    columns = corners.take(which, axis=1).transpose(0, 2, 1)
+    return columns.astype(np.float64, order="C").transpose(0, 2, 1)
+
+
+def _inside(pairs: _Pairs, windows: Array) -> _Runs:
+    found = raster.spans(pairs.flat, np.zeros(2), windows.T.take(pairs.tiles, axis=1).T)
+    firsts = pairs.tiles[found.triangle] * TILE_TEXELS + found.row * TILE + found.start
+    order = np.argsort(firsts.astype(np.uint16), kind="stable")
+    firsts, pair = firsts[order], found.triangle[order]
+    along_x, along_y = triangles.gradients(pairs.flat, pairs.corners)
+    dx = (firsts & TILE - 1) + 0.5 - pairs.flat[0, :, 0][pair]
+    dy = found.row[order] + 0.5 - pairs.flat[0, :, 1][pair]
+    lines = np.empty((6, len(pair)), dtype=np.float32)
     for axis in range(3):
-        slope = along_x[:, axis][pair]
-        first = corners[0, :, axis][pair] + slope * dx + along_y[:, axis][pair] * dy
-        np.multiply(slope.astype(np.float32)[span], steps, out=positions[axis])
-        positions[axis] += first.astype(np.float32)[span]
-    texels = (tile_of[pair] * TILE_TEXELS + found.row * TILE + found.start)[span] + step
-    pairs = pair[span]
-    return _Samples(
-        texels, pairs, positions, per_texel.astype(np.float32)[pairs], np.zeros(len(pairs), bool)
+        lines[3 + axis] = step = along_x[:, axis][pair]
+        lines[axis] = pairs.corners[0, :, axis][pair] + step * dx + along_y[:, axis][pair] * dy
+    return _Runs(firsts, found.length[order], pair, lines, np.zeros(len(pair), dtype=bool))
+
+
+def _covered_once(runs: _Runs, count: int) -> Array:
+    """(count,) flags for the tiles that have neither a gap nor an overlap."""
+    totals = np.diff(
+        np.append(0, np.cumsum(runs.lengths))[
+            np.searchsorted(runs.firsts, np.arange(count + 1) * TILE_TEXELS)
+        ]
     )
+    overlapping = runs.firsts[1:][np.diff(runs.firsts) < runs.lengths[:-1]]
+    totals[overlapping // TILE_TEXELS] = 0
+    return totals == TILE_TEXELS
 
 
-def _with_gutters(
-    inside: _Samples, flat: Array, corners: Array, tile_of: Array, windows: Array
-) -> _Samples:
+def _with_gutters(inside: _Runs, pairs: _Pairs, windows: Array) -> _Runs:
     in_map = np.arange(TILE) < windows[..., None]
     empty = in_map[:, 1, :, None] & in_map[:, 0, None, :]
-    empty.ravel()[inside.texels] = False
-    pairs = np.flatnonzero(empty.max(axis=(1, 2))[tile_of])
-    if not len(pairs):
+    as_one_row = raster.Spans(inside.pairs, np.zeros(1, np.intp), inside.firsts, inside.lengths)
+    empty &= raster.depths(as_one_row, empty.size, 1).reshape(empty.shape) == 0
+    near = np.flatnonzero(empty.max(axis=(1, 2))[pairs.tiles])
+    if not len(near):
         return inside
     texels, which, positions = gutter_samples(
-        flat[:, pairs], corners[:, pairs], tile_of[pairs], empty
+        pairs.flat[:, near], pairs.corners[:, near], pairs.tiles[near], empty
     )
-    no_area = np.zeros(len(texels), dtype=np.float32)
-    gutters = _Samples(texels, pairs[which], positions.T.astype(np.float32), no_area, no_area == 0)
-    return _Samples(*(np.concatenate(both, axis=-1) for both in zip(inside, gutters, strict=True)))
+    lines, ones = np.zeros((6, len(texels)), dtype=np.float32), np.ones_like(texels)
+    lines[:3] = positions.T
+    gutters = _Runs(texels, ones, near[which], lines, ones.astype(bool))
+    both = [np.concatenate(each, axis=-1) for each in zip(inside, gutters, strict=True)]
+    order = np.argsort(both[0].astype(np.uint16), kind="stable")
+    return _Runs._make([values.take(order, axis=-1) for values in both])
 
 
-def _deposit(samples: _Samples, homes: Array, tile_of: Array, areas: Array) -> None:
-    """Add areas to the samples at texels `homes`, if those lie in the triangles' own tiles."""
-    here = ((homes >= 0) & (homes < TILE)).all(axis=1)
-    texels = (tile_of * TILE_TEXELS + homes[:, 1] * TILE + homes[:, 0])[here]
-    if len(samples.texels):
-        sample = np.minimum(np.searchsorted(samples.texels, texels), len(samples.texels) - 1)
-        samples.areas[:] += np.bincount(sample, areas[here], len(samples.areas))
-
-
-def _patch(tile: int, own: _Samples, table: slice, elements: Array, normals: Array) -> Patch:
-    starts = run_starts(own.texels)
-    whole = len(starts) == TILE_TEXELS
-    slots = own.pairs - table.start
-    used = np.zeros(table.stop - table.start, dtype=bool)
-    used[slots] = True
-    renumbered = np.cumsum(used) - 1
-    doubled = np.count_nonzero(own.areas[1:][np.diff(own.texels) == 0])
+def _patch(
+    tile: int, runs: _Runs, areas: Array, slots: Array, elements: Array, normals: Array
+) -> Patch:
+    """With its samples run after run, which is right for a tile that is covered once."""
+    run = np.arange(len(areas)).repeat(runs.lengths)
+    begins = (runs.lengths.cumsum() - runs.lengths).astype(np.float32)
+    counting = _COUNTING if len(run) == TILE_TEXELS else np.arange(len(run), dtype=np.float32)
+    # Clipping is quicker than checking the indices.
+    positions = runs.lines[3:].take(run, axis=1, mode="clip")
+    positions *= counting - begins.take(run, mode="clip")
+    positions += runs.lines[:3].take(run, axis=1, mode="clip")
+    slots = slots.astype(np.min_scalar_type(len(elements))).take(run, mode="clip")
     return Patch(
-        key=tile,
-        positions=own.positions.copy(),
-        areas=own.areas.copy(),
-        slots=renumbered.astype(np.min_scalar_type(len(used)))[slots],
-        elements=elements[table][used],
-        normals=normals[table][used],
-        cells=slice(None) if whole else (own.texels[starts] % TILE_TEXELS).astype(np.uint16),
-        starts=None if len(starts) == len(own.texels) else starts.astype(np.int32),
-        padding=own.padding & (own.areas == 0) if own.padding.any() else None,
-        overlaps=bool(doubled > _STRAYS * len(starts)),
+        tile, positions, areas.take(run, mode="clip"), slots, elements, normals, slice(None)
     )
+
+
+def _sort_into_cells(patch: Patch, runs: _Runs) -> None:
+    """For a tile with gaps, gutters or overlaps."""
+    shifts = runs.firsts % TILE_TEXELS - (runs.lengths.cumsum() - runs.lengths)
+    cells = (shifts.repeat(runs.lengths) + np.arange(len(patch.slots))).astype(np.uint16)
+    padding = runs.padding.repeat(runs.lengths)
+    if (cells[1:] < cells[:-1]).any():
+        order = np.argsort(cells, kind="stable")
+        cells, padding, patch.slots, patch.areas, patch.positions = (
+            values.take(order, axis=-1)
+            for values in (cells, padding, patch.slots, patch.areas, patch.positions)
+        )
+    starts = run_starts(cells)
+    doubled = np.count_nonzero(patch.areas[1:][cells[1:] == cells[:-1]])
+    patch.cells = slice(None) if len(starts) == TILE_TEXELS else cells[starts]
+    patch.starts = None if len(starts) == len(cells) else starts.astype(np.int32)
+    patch.padding = padding if padding.any() else None
+    patch.overlaps = bool(doubled > _STRAYS * len(starts))
+
+
+def _homes(pairs: _Pairs, small: Array, tile_corners: Array, size: Array) -> tuple[Array, Array]:
+    """Those of the small triangles whose centres lie in their own tile, and the cells there."""
+    offsets = tile_corners[pairs.tiles[small]]
+    centres = pairs.flat[:, small].mean(axis=0) + offsets
+    x, y = (np.clip(centres, 0, size - 1).astype(np.intp) - offsets).T
+    here = (x >= 0) & (x < TILE) & (y >= 0) & (y < TILE)
+    return small[here], (y * TILE + x)[here]
+
+
+def _deposit(patch: Patch, cells: Array, areas: Array) -> None:
+    """Add areas to the samples of some cells, or of the next cells that have any."""
+    if not isinstance(patch.cells, slice):
+        cells = np.minimum(np.searchsorted(patch.cells, cells), len(patch.cells) - 1)
+    samples = cells if patch.starts is None else patch.starts[cells]
+    patch.areas += np.bincount(samples, areas, len(patch.areas))
+    if patch.padding is not None:
+        patch.padding[samples[areas > 0]] = False
