@@ -153,3 +153,16 @@ def test_it_renders_the_same_without_the_extension_and_with_todays_nodes(ground,
     assert np.allclose(scenes.pixels(bpy.data.images.load(files[1]))[..., :3], old, atol=1e-3)
     ground.add_layer("new", resolution=16)
     assert np.abs(scenes.render(tmp_path, size=8, samples=4) - old).mean() < 0.005
+
+
+def test_a_material_with_the_first_live_pool_shows_its_paint_and_new_strokes(tmp_path):
+    """The file has one live dab at (0.5, 0.5), on a map large enough for a pool of fixed size."""
+    bpy.ops.wm.open_mainfile(filepath=str(FILE.with_name("fixed_pool.blend")))
+    before = scenes.render(tmp_path, samples=1)
+    assert before[24, 24, 0] < 0.2 < before[8, 8, 0]
+    with surface_of("Plane").layers["dirt"].stroke(sd.Brush(0.2), live=True) as stroke:
+        stroke.move_to((-0.5, -0.5, 0))
+        during = scenes.render(tmp_path, samples=1)
+    assert during[8, 8, 0] < 0.2
+    assert np.abs(during - before)[16:].max() < 0.01
+    assert np.abs(during - scenes.render(tmp_path, samples=1)).max() < 0.02

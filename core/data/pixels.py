@@ -63,6 +63,15 @@ def write(image: bpy.types.Image, values: Array) -> None:
     image.update_tag()
 
 
+def write_resized(image: bpy.types.Image, values: Array) -> None:
+    """(height, width, 4), whatever size the buffer had."""
+    height, width, _ = values.shape
+    if size_of(image) != (width, height):
+        image.scale(1, 1)  # resampling what is about to be overwritten would take much longer
+        image.scale(width, height)
+    write(image, values)
+
+
 def outdate() -> None:
     """The image that is in the shared buffer may have changed."""
     _scratch.holds = None

@@ -15,6 +15,7 @@ _Texel = tuple[Socket, Socket]  # colour and alpha
 def structure(stack: StackRecord) -> str:
     """A digest of all that the group is built from."""
     parts: list[object] = [stack.uv_map, stack.live_pool and stack.live_pool.name]
+    parts += [pool_image.layout_of(stack)] if stack.live_pool else []
     parts += [(image.name, maps.grid_of(image)) for image in records.images_of(stack)]
     for layer in stack.layers:
         parts.append(
@@ -89,23 +90,25 @@ def _read_pool(
     grid: TileGrid,
     uv: Socket,
 ) -> tuple[Socket, _Texel]:
-    pixel = 1 / layout.width, 1 / layout.height, 0
-
-    def fetch(place: Socket, x: float, y: float) -> _Texel:
-        offset = (x + 0.5) * pixel[0], (y + 0.5) * pixel[1], 0
-        return _look_up(build, image, build.vector("MULTIPLY_ADD", place, pixel, offset), "Closest")
-
     place = build.vector("MULTIPLY_ADD", uv, (*grid, 0), (-0.5, -0.5, 0))
     place = build.vector("MAXIMUM", place, (0, 0, 0))
     place = build.vector("MINIMUM", place, (grid.width - 1, grid.height - 1, 0))
     texel = build.vector("FLOOR", place)
     tile = build.vector("FLOOR", build.vector("SCALE", texel, 1 / TILE))
-    entry, _ = fetch(tile, table_column, pool.TABLE_ROW)
+    cell = 1 / layout.width, 1 / grid.rows, 0
+    first = (table_column + 0.5) * cell[0], 0.5 * cell[1], 0
+    entry, _ = _look_up(build, image, build.vector("MULTIPLY_ADD", tile, cell, first), "Closest")
     slot = build.vector("FLOOR", build.vector("MULTIPLY_ADD", entry, (255,) * 3, (0.5,) * 3))
+    rows = build.split(slot)[2]
+    size = build.vector("MULTIPLY_ADD", rows, (0, pool.SLOT, 0), (layout.width, 0, 1))
     in_tile = build.vector("MULTIPLY_ADD", tile, (-TILE,) * 3, texel)
     corner = build.vector("MULTIPLY_ADD", slot, (pool.SLOT,) * 3, in_tile)
 
+    def fetch(x: float, y: float) -> _Texel:
+        pixel = build.vector("ADD", corner, (x + 0.5, y + 0.5, 0))
+        return _look_up(build, image, build.vector("DIVIDE", pixel, size), "Closest")
+
     # Interpolated by hand: where the lookup jumps between slots, EEVEE would pick a far mip level.
     x, y, _ = build.split(build.vector("SUBTRACT", place, texel))
-    below, above = (_mix(build, x, fetch(corner, 0, row), fetch(corner, 1, row)) for row in (0, 1))
-    return build.split(entry)[2], _mix(build, y, below, above)
+    below, above = (_mix(build, x, fetch(0, row), fetch(1, row)) for row in (0, 1))
+    return build.math("MINIMUM", rows, 1.0), _mix(build, y, below, above)

@@ -1,5 +1,8 @@
 """Showing an open stroke through a stack's pool; see `maths.pool` for why and for the layout."""
 
+from itertools import islice
+
+import bpy
 import numpy as np
 
 from ..data import maps, pixels, pool_image
@@ -8,7 +11,7 @@ from ..data.records import StackRecord
 from ..maths import pool
 from ..maths.arrays import Array
 from ..maths.levels import Block, Levels
-from ..maths.tiles import TILE
+from ..maths.tiles import TILE, TileGrid
 
 
 class LivePool:
@@ -17,9 +20,12 @@ class LivePool:
         uids = [image.session_uid for image in pool_image.pooled_maps(stack)]
         self._tables = dict(zip(uids, layout.table_columns, strict=True)) if layout else {}
         self._image = stack.live_pool.session_uid if layout else 0
-        self._pixels = np.zeros((layout.height, layout.width, 4) if layout else 0, np.float32)
+        self._least_rows = layout.height // pool.SLOT if layout else 0
+        # Blank pages cost nothing until the pool grows into them.
+        self._pixels = np.zeros((pool.SIDE, layout.width, 4) if layout else 0, np.float32)
         self._slots: dict[tuple[int, int], int] = {}  # by map and tile
-        self._shown = False
+        self._grids: dict[int, TileGrid] = {}
+        self._rows = self._listed = 0  # of slots in Blender's image; the slots in the tables
 
     def show(self, edits: list[MapEdit]) -> None:
         changed = [(edit, blocks) for edit in edits if (blocks := edit.take_unshown())]
@@ -36,32 +42,36 @@ class LivePool:
         elif pooled and (image := maps.find(self._image)):
             for edit, blocks in pooled:
                 self._copy_in(edit, blocks)
-            pixels.write(image, self._pixels)
-            self._shown = True
+            self._write(image)
 
     def clear(self) -> None:
-        self._slots.clear()
-        self._pixels[pool.TABLE_ROW :] = 0
-        if self._shown and (image := maps.find(self._image)):
-            image.buffers_free()  # blank again, and not an unsaved image to warn about
+        if self._rows and (image := maps.find(self._image)):
+            image.buffers_free()  # blank and small again, and not an unsaved image to warn about
             image.update_tag()
-        self._shown = False
+        self._slots.clear()
+        self._rows = self._listed = 0
+
+    def _write(self, image: bpy.types.Image) -> None:
+        rows = max(-(-len(self._slots) // pool.SLOTS_ACROSS), self._least_rows)
+        shown = self._pixels[: rows * pool.SLOT]
+        if rows != self._rows:
+            shown[:, pool.SIDE :], self._rows, self._listed = 0, rows, 0
+        for (uid, tile), slot in islice(self._slots.items(), self._listed, None):
+            row, column = divmod(tile, self._grids[uid].columns)
+            y, x = divmod(slot, pool.SLOTS_ACROSS)
+            band = pool.band(row, self._grids[uid], len(shown))
+            shown[band, self._tables[uid] + column] = x / 255, y / 255, rows / 255, 1
+        self._listed = len(self._slots)
+        pixels.write_resized(image, shown)
 
     def _copy_in(self, edit: MapEdit, blocks: set[Block]) -> None:
         uid, columns = edit.map.uid, edit.map.grid.columns
+        self._grids[uid] = edit.map.grid
         # The slots to the left and below end with these tiles' first texels.
         stale = {(c, tile - step) for c, tile in blocks for step in (0, 1, columns, columns + 1)}
         for _, tile in blocks:
             if (uid, tile) not in self._slots:
-                y, x = divmod(len(self._slots), pool.SLOTS_ACROSS)
                 self._slots[uid, tile] = len(self._slots)
-                row, column = divmod(tile, columns)
-                self._pixels[pool.TABLE_ROW + row, self._tables[uid] + column] = (
-                    x / 255,
-                    y / 255,
-                    1,
-                    1,
-                )
                 stale |= {(channel, tile) for channel in range(4)}
         for channel, tile in stale:
             if (uid, tile) in self._slots:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from ...core.maths.pool import SLOT, TABLE_ROW
+from ...core.maths.pool import SLOT
 from ...core.maths.tiles import TILE, UV_SLACK
 from . import shaders
 
@@ -37,8 +37,11 @@ void main()
     if (table_column >= 0) {
         vec2 place = clamp(wrapped * map_size - 0.5, vec2(0.0), map_size - 1.0);
         ivec2 texel = ivec2(place);
-        vec4 entry = texelFetch(live, texel / TILE + ivec2(table_column, TABLE_ROW), 0);
-        if (entry.b > 0.5) {
+        ivec2 tile = texel / TILE;
+        float band = float(textureSize(live, 0).y) / ceil(map_size.y / float(TILE));
+        int row = int((float(tile.y) + 0.5) * band);
+        vec4 entry = texelFetch(live, ivec2(table_column + tile.x, row), 0);
+        if (entry.b > 0.0) {
             ivec2 corner = ivec2(entry.rg * 255.0 + 0.5) * SLOT + texel % TILE;
             vec2 share = fract(place);
             weights = mix(live_row(corner, share.x),
@@ -86,7 +89,7 @@ def layer_shader() -> Any:
         passed={"uv": "VEC2"},
         constants={"to_clip": "MAT4", "tint": "VEC4", "depth_bias": "VEC2", **lookup},
         samplers=["stored", "live"],
-        defines={"TILE": TILE, "SLOT": SLOT, "TABLE_ROW": TABLE_ROW, "UV_SLACK": UV_SLACK},
+        defines={"TILE": TILE, "SLOT": SLOT, "UV_SLACK": UV_SLACK},
     )
 
 

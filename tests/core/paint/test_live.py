@@ -38,3 +38,20 @@ def test_a_small_map_shows_each_move_itself():
     with dirt.stroke(hard(), live=True) as stroke:
         stroke.move_to((0, 0, 0))
         assert stored(dirt)[64, 64] == 255
+
+
+def test_the_pool_grows_with_the_stroke_and_still_renders_it(tmp_path):
+    _, dirt = painted(resolution=(1500, 1200), color=(0, 1, 0))
+    heights = []
+    with dirt.stroke(sd.Brush(0.15), live=True) as stroke:
+        pool = dirt.displays()[0].live.image
+        for x in np.linspace(-0.9, 0.9, 9):
+            stroke.move_to((x, x * 0.9, 0))
+            heights.append(pool.size[1])
+        assert not stored(dirt).any()
+        during = scenes.render(tmp_path, side=96, size=2, samples=1)
+    after = scenes.render(tmp_path, side=96, size=2, samples=1)
+    assert heights[0] <= 130 < 300 < heights[-1]
+    assert pool.size[1] == 65
+    assert np.ptp(after[..., 0]) > 0.4
+    assert np.abs(during - after).max() < 0.02
