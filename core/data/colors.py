@@ -15,6 +15,8 @@ from .shapes import Shape
 DOMAINS = ("point", "corner")
 _RUN = 8192
 
+Step = tuple[Array | slice, int, Array]  # some elements, a channel, and by how much each has risen
+
 
 def find(mesh: bpy.types.Mesh, name: str) -> Any:
     return mesh.color_attributes.get(name)
@@ -129,3 +131,15 @@ def amounts(shape: Shape, name: str) -> Array:
 def forget(shape: Shape, name: str) -> None:
     for kind in "colors", "amounts", "at corners":
         shape.volatile.pop((kind, name), None)
+
+
+def recolor(shape: Shape, name: str, steps: list[Step] | None) -> None:
+    """Like `forget`, but known amounts follow the steps, so that nothing is counted again."""
+    total = shape.volatile.get(("amounts", name))
+    forget(shape, name)
+    if total is not None and steps is not None and not shape.object.modifiers:
+        areas, total = shape.lasting["element areas", domain_of(shape.object, name)], total.copy()
+        for elements, channel, rises in steps:
+            total[channel] += areas[elements] @ rises
+        if np.isfinite(total).all():
+            shape.volatile["amounts", name] = total

@@ -11,6 +11,8 @@ from ..data.records import LayerRecord, StackRecord
 from ..data.shapes import Shape
 from ..maths import triangles
 from ..maths.arrays import Array, divide
+from ..maths.levels import Levels
+from ..maths.patch import Patch
 from ..maths.tiles import TileGrid
 from . import atlas, writing
 from .atlas import Atlas
@@ -102,21 +104,33 @@ class _Tally:
     def __init__(self, paint_map: PaintMap, channel: int) -> None:
         self.map, self._channel = weakref.ref(paint_map), channel  # a deleted map must be freed
         self._versions = np.full(paint_map.grid.tile_count, -1)
-        self._sums: dict[int, Array] = {}  # (3, shapes met): index, weight times area, area
+        self._sums = np.empty((3, 0))  # shape, weight times area, and area; tile after tile
+        self._firsts = np.zeros(paint_map.grid.tile_count, dtype=np.intp)
 
     def means(self, canvas: Atlas, paint_map: PaintMap) -> Array:
-        levels, versions = paint_map.levels, paint_map.levels.versions[self._channel]
-        stale = np.intersect1d(np.flatnonzero(versions != self._versions), canvas.used_tiles())
-        for patch in canvas.patches_of(stale.tolist()):
-            stored = levels.to_stored(levels.values[self._channel, patch.key][patch.cells])
-            met, owners = np.unique(
-                canvas.geometry.shape_indices(patch.elements), return_inverse=True
-            )
-            owners, areas = owners[patch.slots], patch.counted_areas.astype(np.float64)
-            amounts = np.bincount(owners, areas * (patch.by_sample(stored) / levels.stored_top))
-            self._sums[patch.key] = np.stack([met, amounts, np.bincount(owners, areas)])
+        levels, used = paint_map.levels, canvas.used_tiles()
+        versions = levels.versions[self._channel]
+        stale = used[versions[used] != self._versions[used]].tolist()
+        counted = {p.key: self._count(canvas, levels, p) for p in canvas.patches_of(stale)}
+        if len(stale) == len(used):
+            tiles = sorted(counted)  # in whatever order they came
+            self._sums = np.concatenate([np.empty((3, 0)), *map(counted.get, tiles)], axis=1)
+            self._firsts[tiles] = np.cumsum([0, *(counted[tile].shape[1] for tile in tiles)])[:-1]
+        else:
+            for tile, sums in counted.items():
+                self._sums[:, self._firsts[tile] :][:, : sums.shape[1]] = sums
         self._versions = versions.copy()
-        sums = map(self._sums.__getitem__, sorted(self._sums))  # in whatever order they came
-        shapes, amounts, areas = np.concatenate([np.empty((3, 0)), *sums], axis=1)
+        shapes, amounts, areas = self._sums
         count, shapes = len(canvas.geometry.shapes), shapes.astype(np.intp)
         return divide(np.bincount(shapes, amounts, count), np.bincount(shapes, areas, count))
+
+    def _count(self, canvas: Atlas, levels: Levels, patch: Patch) -> Array:
+        """(3, shapes met)."""
+        stored = levels.to_stored(levels.values[self._channel, patch.key][patch.cells])
+        areas = patch.counted_areas.astype(np.float64)
+        amounts = areas * (patch.by_sample(stored) / levels.stored_top)
+        if len(canvas.geometry.shapes) == 1:
+            return np.array([[0], [amounts.sum()], [areas.sum()]])
+        met, owners = np.unique(canvas.geometry.shape_indices(patch.elements), return_inverse=True)
+        owners = owners[patch.slots]
+        return np.stack([met, np.bincount(owners, amounts), np.bincount(owners, areas)])

@@ -24,7 +24,8 @@ class _OpenAttribute:
         self.label = shapes[0].object.name
         self.original = colors.read(shapes[0].object, name)
         self.values = self.original.copy()
-        self.is_unshown = self.was_shown = False
+        self.unshown: list[colors.Step] = []
+        self.was_shown = False
 
     def put(self, values: Array) -> None:
         try:
@@ -36,9 +37,9 @@ class _OpenAttribute:
         if not fits:
             raise DresserError(f"'{self.label}' was deleted or edited during the stroke")
         meshes.write_attribute(meshes.mesh_of(self.shapes[0].object), self.name, values)
-        self.is_unshown, self.was_shown = False, True
         for shape in self.shapes:
-            colors.forget(shape, self.name)
+            colors.recolor(shape, self.name, self.unshown if values is self.values else None)
+        self.unshown, self.was_shown = [], True
 
 
 class VertexEdit:
@@ -64,7 +65,7 @@ class VertexEdit:
         return self._open[key]
 
     def show(self) -> None:
-        waiting = [each for each in self._open.values() if each.is_unshown]
+        waiting = [each for each in self._open.values() if each.unshown]
         if waiting:
             with changes.only_recolouring(s for each in waiting for s in each.shapes):
                 for each in waiting:
@@ -74,6 +75,8 @@ class VertexEdit:
         self.show()
         for each in self._open.values():
             if each.was_shown:
+                for shape in each.shapes:  # a kept figure must not depend on how it came about
+                    colors.forget(shape, each.name)
                 snapshots.take_colors([s.object for s in each.shapes], each.name, each.values)
         self._close()
 
@@ -108,7 +111,10 @@ class VertexChannel:
 
     def write(self, patch: Patch, weights: Array) -> Array:
         opened, change = self._opened(patch), weights - self.original(patch)
-        kept = opened.original[:, self._index][patch.cells]
-        opened.values[:, self._index][patch.cells] = np.where(change == 0, kept, weights)
-        opened.is_unshown = True
+        kept, column = opened.original[:, self._index][patch.cells], opened.values[:, self._index]
+        new = np.where(change == 0, kept, weights)
+        with np.errstate(invalid="ignore"):
+            rises = np.subtract(new, column[patch.cells], dtype=float)
+        column[patch.cells] = new
+        opened.unshown.append((patch.cells, self._index, rises))
         return change

@@ -358,3 +358,18 @@ def test_every_corpus_mesh_takes_a_stroke_on_its_vertices(corpus, name):
     result = blood.paint(points[:1], sd.Brush(surface.size / 1.5, mode="erase"))
     assert 0 < result.removed == pytest.approx((1 - blood.coverage()) * surface.area, rel=1e-3)
     assert blood.coverage() == pytest.approx(blood.sample(points).mean(), abs=0.03)
+
+
+@pytest.mark.parametrize("domain", ["point", "corner"])
+def test_progress_in_mid_stroke_is_that_of_a_recount(domain):
+    surface, blood = on_vertices(fill=0.6, domain=domain)
+    stroke = blood.stroke(sd.Brush(0.4, 0.7, mode="erase"), live=True)
+    for x in np.linspace(-0.8, 0.8, 5):
+        surface.progress("blood")
+        stroke.move_to((x, 0, 0))
+    followed = surface.progress("blood").coverage
+    assert followed == pytest.approx(0.6 + stroke.changed / surface.area)
+    assert followed == pytest.approx(blood.coverage(), abs=1e-12)
+    assert followed < 0.55
+    stroke.cancel()
+    assert surface.progress("blood").coverage == pytest.approx(0.6)
