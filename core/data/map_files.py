@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 
@@ -19,12 +20,13 @@ class MapFiles:
     def __init__(self, levels: Levels) -> None:
         self._levels, self._grid = levels, levels.grid
         self._bands: dict[int, png.Band] = {}
-        self._rows: dict[tuple[int, int], tiff.Rows] = {}
+        self._rows: dict[tuple[int, int], list[tiff.Square]] = {}
 
     def outdate(self, blocks: Iterable[Block]) -> None:
         columns = self._grid.columns
         for channel, row in {(channel, tile // columns) for channel, tile in blocks}:
-            self._rows.pop((channel, row), None)
+            for each in row, row + bool(self._grid.height % TILE):
+                self._rows.pop((channel, each), None)
             for part in range(_BANDS_PER_TILE):
                 self._bands.pop(row * _BANDS_PER_TILE + part, None)
 
@@ -45,9 +47,23 @@ class MapFiles:
 
     def quick(self, replaced: dict[Block, Array]) -> bytes:
         """A TIFF, which is many times larger and quicker."""
-        rows = range(self._grid.rows)
-        for channel, row in np.ndindex(4, len(rows)):
+        tiles = []
+        for channel, row in product(range(4), reversed(range(self._grid.rows))):
             if (channel, row) not in self._rows:
-                self._rows[channel, row] = tiff.rows(self._levels.strip(channel, row, replaced))
-        channels = [[self._rows[channel, row] for row in rows] for channel in range(4)]
-        return tiff.assemble(*self._grid, self._levels.bits, channels)
+                self._rows[channel, row] = self._squares(channel, row, replaced)
+            tiles += self._rows[channel, row]
+        return tiff.assemble(*self._grid, self._levels.bits, tiles)
+
+    def _squares(self, channel: int, row: int, replaced: dict[Block, Array]) -> list[tiff.Square]:
+        """A TIFF's tiles begin at the top, so unless they fit the height they lie across ours."""
+        levels, columns, spare = self._levels, self._grid.columns, -self._grid.height % TILE
+        rows = [max(row - 1, 0), row] if spare else [row]
+        written = np.flatnonzero(levels.versions[channel].reshape(-1, columns)[rows].any(axis=0))
+        squares: list[tiff.Square] = [0] * columns
+        if len(written):
+            parts = [levels.blocks(channel, each * columns + written, replaced) for each in rows]
+            lines = np.concatenate(parts, axis=1)[:, -spare - TILE : -spare] if spare else parts[0]
+            stored = levels.to_stored(lines).astype(levels.stored_type)[:, ::-1]
+            for column, square in zip(written.tolist(), tiff.squares(stored), strict=True):
+                squares[column] = square
+        return squares

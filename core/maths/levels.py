@@ -34,7 +34,9 @@ class Levels:
         self._half = np.uint16(1 << self._spare_bits >> 1)
         self.stored_type = np.uint8 if bits == 8 else np.uint16
         self.values = _blank(grid.tile_count)
-        self.versions = np.zeros((4, grid.tile_count), dtype=np.int64)  # rise with each write
+        self.versions = np.zeros(
+            (4, grid.tile_count), dtype=np.int64
+        )  # 0 until written, then rising
 
     def from_weights(self, weights: Array) -> Array:
         return np.rint(weights * np.float32(self.top)).astype(np.uint16)
@@ -64,6 +66,14 @@ class Levels:
         stored = self.to_stored(self.values[channel].ravel()[addresses])
         return np.clip((stored * shares).sum(axis=0) / self.stored_top, 0, 1)
 
+    def blocks(self, channel: int, tiles: Array, replaced: dict[Block, Array]) -> Array:
+        """(n, TILE, TILE) in an array of their own, with some `replaced`."""
+        blocks = self.values[channel].take(tiles, axis=0)
+        for at, tile in enumerate(tiles.tolist() if replaced else ()):
+            if (channel, tile) in replaced:
+                blocks[at] = replaced[channel, tile]
+        return blocks.reshape(-1, TILE, TILE)
+
     def strip(
         self, channel: int, row: int, replaced: dict[Block, Array], lines: slice = slice(None)
     ) -> Array:
@@ -71,10 +81,7 @@ class Levels:
         grid, first = self.grid, row * self.grid.columns
         blocks = self.values[channel, first : first + grid.columns]
         if replaced:
-            blocks = blocks.copy()
-            for column in range(grid.columns):
-                if (channel, first + column) in replaced:
-                    blocks[column] = replaced[channel, first + column]
+            blocks = self.blocks(channel, first + np.arange(grid.columns), replaced)
         blocks = blocks.reshape(-1, TILE, TILE)[:, : grid.height - row * TILE][:, lines]
         if not blocks.max():
             return np.zeros((blocks.shape[1], grid.width), dtype=self.stored_type)

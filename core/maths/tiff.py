@@ -1,55 +1,58 @@
 """Uncompressed RGBA TIFFs, one channel after another: the quickest exact file to put together.
 
-Every row is a strip of its own. So rows may lie bottom first, and equal rows can share bytes.
+The picture is cut into square tiles, and those of one flat value share their bytes.
 """
 
 import struct
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Array
+from .tiles import TILE, TILE_TEXELS
 
 _SHORT, _LONG = 3, 4
 _HEADER = 8
 
 
-class Rows(NamedTuple):
-    data: bytes
-    starts: Array  # (rows,) where in `data` each begins, bottom row first
+Square = bytes | int  # a tile's rows, top first; or the one value that fills it
 
 
-def rows(values: Array) -> Rows:
-    """Of (rows, width) uint8 or uint16 from one channel, bottom row first."""
+def squares(values: Array) -> list[Square]:
+    """Of (n, TILE, TILE) uint8 or uint16 from one channel."""
     values = values.astype(values.dtype.newbyteorder("<"), copy=False)
-    if values.min() == values.max():
-        return Rows(values[0].tobytes(), np.zeros(len(values), dtype=np.int64))
-    return Rows(values.tobytes(), np.arange(len(values)) * values[0].nbytes)
+    limits = zip(values.min(axis=(1, 2)).tolist(), values.max(axis=(1, 2)).tolist(), strict=True)
+    return [low if low == high else values[at].tobytes() for at, (low, high) in enumerate(limits)]
 
 
-def assemble(width: int, height: int, bits: int, channels: Sequence[Sequence[Rows]]) -> bytes:
-    parts, offsets, size = [], [], _HEADER
-    for channel in channels:
-        starts = []
-        for data, within in channel:
-            parts.append(data)
-            starts.append(within + size)
-            size += len(data)
-        offsets.append(np.concatenate(starts)[::-1])
-    parts.append(b"\0" * (size % 2))
-    size += size % 2
+def assemble(width: int, height: int, bits: int, tiles: Sequence[Square]) -> bytes:
+    """`tiles` come channel after channel, and in each row after row from the top left."""
+    each = TILE_TEXELS * bits // 8
+    parts: list[bytes] = []
+    offsets, flat = [], {}
+    for tile in tiles:
+        offset = _HEADER + each * len(parts)
+        if isinstance(tile, bytes):
+            parts.append(tile)
+        elif tile in flat:
+            offset = flat[tile]
+        else:
+            flat[tile] = offset
+            parts.append(tile.to_bytes(bits // 8, "little") * TILE_TEXELS)
+        offsets.append(offset)
+    size = _HEADER + each * len(parts)
     tags = {
         256: (_LONG, [width]),
         257: (_LONG, [height]),
         258: (_SHORT, [bits] * 4),
         259: (_SHORT, [1]),  # no compression
         262: (_SHORT, [2]),  # RGB
-        273: (_LONG, np.concatenate(offsets)),
         277: (_SHORT, [4]),  # channels
-        278: (_LONG, [1]),  # rows in a strip
-        279: (_LONG, np.full(4 * height, width * bits // 8)),
         284: (_SHORT, [2]),  # channel after channel
+        322: (_LONG, [TILE]),
+        323: (_LONG, [TILE]),
+        324: (_LONG, offsets),
+        325: (_LONG, np.full(len(offsets), each)),
         338: (_SHORT, [2]),  # alpha is not premultiplied
     }
     entries = []

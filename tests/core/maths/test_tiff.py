@@ -5,13 +5,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from surface_dresser.core.maths import tiff
+from surface_dresser.core.data.map_files import MapFiles
+from surface_dresser.core.maths.levels import Levels
+from surface_dresser.core.maths.tiles import TileGrid
 
 
-@given(st.integers(1, 70), st.integers(1, 70))
+def read_back(files):
+    return np.array(Image.open(io.BytesIO(files.quick({}))))[::-1].transpose(2, 0, 1)
+
+
+@given(st.integers(1, 200), st.integers(1, 200) | st.sampled_from([64, 192]))
 def test_pillow_reads_back_every_byte(width, height):
     planes = np.random.default_rng(width).integers(0, 256, (4, height, width), dtype=np.uint8)
-    planes[3, :32] = 0
-    channels = [[tiff.rows(plane[y : y + 16]) for y in range(0, height, 16)] for plane in planes]
-    picture = Image.open(io.BytesIO(tiff.assemble(width, height, 8, channels)))
-    assert (np.array(picture)[::-1] == planes.transpose(1, 2, 0)).all()
+    planes[1], planes[2], planes[3, :100] = 0, 7, 0
+    levels = Levels(TileGrid(width, height), 8)
+    for channel in 0, 2, 3:
+        levels.values[channel] = levels.from_stored(levels.grid.to_tiles(planes[channel]))
+        levels.versions[channel] += 1
+    files = MapFiles(levels)
+    assert (read_back(files) == planes).all()
+
+    levels.values[1, 0], planes[1, :64, :64] = 9 << 8, 9
+    levels.versions[1, 0] += 1
+    files.outdate([(1, 0)])
+    assert (read_back(files) == planes).all()
