@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import hashing, triangles
-from .arrays import Array, dot, expand
+from .arrays import Array, box_distances, dot, expand
 
 
 class Pieces(NamedTuple):
@@ -20,7 +20,7 @@ class Pieces(NamedTuple):
     sources: Array  # the triangle that each was cut from
 
     def pick(self, which: Array) -> "Pieces":
-        return Pieces(self.corners[:, which], *(values[which] for values in self[1:]))
+        return Pieces(self.corners.take(which, axis=1), *(values[which] for values in self[1:]))
 
 
 def cut(whole: Pieces, largest: float, is_wanted: Callable[[Array], Array] | None) -> Pieces:
@@ -97,11 +97,14 @@ class Supply:
 
 
 def reached_by(centres: Array, radius: float) -> Callable[[Array], Array]:
-    """For `cut`: the pieces whose boxes meet the box round some spheres."""
-    near, far = centres.min(axis=0) - radius, centres.max(axis=0) + radius
+    """For `cut`: the pieces whose boxes come within the radius of the box round some centres."""
+    near, far = centres.min(axis=0), centres.max(axis=0)
 
     def is_wanted(corners: Array) -> Array:
         low, high = triangles.boxes(corners)
-        return ((low <= far) & (high >= near)).all(axis=1)
+        gaps = box_distances(
+            ((near + far) / 2)[None], low - (far - near) / 2, high + (far - near) / 2
+        )
+        return gaps[0] <= (1.001 * radius) ** 2
 
     return is_wanted

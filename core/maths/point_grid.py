@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Array, expand
+from .arrays import Array, distinct, expand
 
 _COLUMNS_AT_ONCE = 1 << 15
 _RADIX_BITS = 15  # numpy sorts keys of 16 bits ten times quicker
@@ -34,7 +34,7 @@ class PointGrid:
 
     def _storeys(self, z: Array) -> Array:
         storeys = np.subtract(z, self._floor, dtype=np.float64) / self._storey
-        return storeys.clip(0, self._top).astype(np.int64)
+        return np.minimum(np.maximum(storeys, 0), self._top).astype(np.int64)
 
     def _columns(self, x: Array, y: Array) -> Array:
         return x * (self._top + 1 | 1) + (y * 0x9E3779B1 >> 7) & self._size - 1
@@ -51,7 +51,7 @@ class PointGrid:
             starts, counts = self._runs(some, reach, side)
             run, places = expand(counts.ravel())
             places += starts.ravel().take(run)
-            asker = run // counts.shape[1]
+            asker = np.tile(np.arange(counts.shape[1]), len(counts)).take(run)
             squares = np.zeros(len(asker), dtype=np.result_type(some, self._points))
             for own, others in zip(some, self._points, strict=True):
                 gap = own.take(asker) - others.take(places)
@@ -59,18 +59,19 @@ class PointGrid:
             yield first + asker, places, squares
 
     def _runs(self, askers: Array, reach: float, side: int) -> tuple[Array, Array]:
-        """(n, runs) of the sorted points: where each begins, and its length."""
+        """(runs, n) of the sorted points: where each begins, and its length."""
         count = askers.shape[1]
         if side**2 > len(self._order):
-            return np.zeros((count, 1), np.int32), np.full((count, 1), len(self._order))
+            return np.zeros((1, count), np.int32), np.full((1, count), len(self._order))
         x, y, z = askers.astype(np.float64)
-        steps = np.arange(side)
+        steps = np.arange(side)[:, None]
         columns = self._columns(
-            self._across(x - reach)[:, None] + steps.repeat(side),
-            self._across(y - reach)[:, None] + np.tile(steps, side),
-        )
-        starts = self._starts.take(columns + self._storeys(z - reach)[:, None])
-        return starts, self._starts.take(columns + self._storeys(z + reach)[:, None] + 1) - starts
+            (self._across(x - reach) + steps)[:, None], self._across(y - reach) + steps
+        ).reshape(-1, count)
+        bottom = self._storeys(z - reach)
+        starts = self._starts.take(columns + bottom)
+        columns += (self._storeys(z + reach) if reach else bottom) + 1
+        return starts, self._starts.take(columns) - starts
 
     def indices(self, places: Array) -> Array:
         """The points of `pairs`, as they were numbered when given."""
@@ -81,7 +82,7 @@ class PointGrid:
         found = [places[squares <= radius**2] for _, places, squares in self.pairs(centres, radius)]
         places = np.concatenate([np.empty(0, np.intp), *found])
         if len(places) < len(self._order) // 16:
-            return np.unique(self.indices(places))
+            return distinct(self.indices(places))
         flags = np.zeros(len(self._order), dtype=bool)
         flags[self.indices(places)] = True
         return np.flatnonzero(flags)

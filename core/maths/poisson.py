@@ -4,11 +4,12 @@ Points are (3, n). The result is that of trying candidates one at a time, so it 
 on how they are cut into batches.
 """
 
+from collections.abc import Iterator
 from threading import Lock
 
 import numpy as np
 
-from . import threads
+from . import close_pairs, threads
 from .arrays import Array, groups
 from .point_grid import PointGrid
 
@@ -99,26 +100,48 @@ class Crowd:
         return is_free
 
 
+def _rivals(points: Array, footprints: Array, spacing: float) -> Iterator[tuple[Array, Array]]:
+    """Batches of pairs that are too near, in either order."""
+    everything = np.arange(len(footprints))
+    sizes = [everything[rows] for _, rows in _by_size(footprints, spacing)]
+    for number, theirs in enumerate(sizes):
+        places, own_footprints = points.take(theirs, axis=1), footprints[theirs]
+        widest = 2 * float(own_footprints.max())
+        reach = max(spacing, widest) * _SLACK**2
+        is_plain = close_pairs.can_number(places, reach)
+        for one, other, squares in close_pairs.within(places, reach / _SLACK) if is_plain else ():
+            rows = slice(None)
+            if widest > spacing:
+                limits = np.maximum(own_footprints[one] + own_footprints[other], spacing)
+                rows = squares < (limits * _SLACK) ** 2
+            yield (
+                (one[rows], other[rows])
+                if len(sizes) == 1
+                else (theirs[one[rows]], theirs[other[rows]])
+            )
+        if askers := sizes[: number + (not is_plain)]:
+            peers = _Peers()
+            peers.add(places, own_footprints)
+            for own in askers:
+                one, other = peers.touching(points.take(own, axis=1), footprints[own], spacing)
+                is_two = own[one] != theirs[other]
+                yield own[one[is_two]], theirs[other[is_two]]
+
+
 def survivors(points: Array, footprints: Array, turns: Array, spacing: float) -> Array:
     """The sorted indices of those that are kept, when each in turn yields to the kept before it."""
+    order = turns.argsort()
+    if not np.diff(turns[order]).all():  # only ties need the stable sort, which is much slower
+        order = turns.argsort(kind="stable")
     found = [(np.empty(0, np.intp), np.empty(0, np.intp))]
-    everything = np.arange(len(turns))
-    sizes = [everything[rows] for _, rows in _by_size(footprints, spacing)]
-    for theirs in sizes:
-        peers = _Peers()
-        peers.add(points.take(theirs, axis=1), footprints[theirs])
-        for own in sizes:
-            one, other = peers.touching(points.take(own, axis=1), footprints[own], spacing)
-            one, other = own[one], theirs[other]
-            lead = turns[other] - turns[one]
-            is_first = (lead > 0) | ((lead == 0) & (one < other))
-            found.append((one[is_first], other[is_first]))
+    for one, other in _rivals(points.take(order, axis=1), footprints[order], spacing):
+        found.append((np.minimum(one, other), np.maximum(one, other)))
     first, second = map(np.concatenate, zip(*found, strict=True))
     is_alive = np.ones(len(turns), dtype=bool)
     while len(first):
-        waits = np.zeros(len(turns), dtype=bool)
-        waits[second] = True
-        is_alive[second[~waits[first]]] = False
-        is_open = is_alive[first] & is_alive[second]
-        first, second = first[is_open], second[is_open]
-    return np.flatnonzero(is_alive)
+        is_next = np.ones(len(turns), dtype=bool)
+        is_next[second] = False
+        is_alive[second.compress(is_next.take(first))] = False
+        still = np.flatnonzero(is_alive.take(first) & is_alive.take(second))
+        first, second = first.take(still), second.take(still)
+    return np.sort(order[is_alive])

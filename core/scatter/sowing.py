@@ -74,6 +74,8 @@ def whole_pieces(field: Field, which: Array) -> Pieces:
 
 
 def _normals(field: Field, found: Candidates) -> Array:
+    if len(found.sources) < _FEW / 20:
+        return triangles.normals(field.geometry.corners_of(found.sources))
     distinct, each = np.unique(found.sources, return_inverse=True)
     return triangles.normals(field.geometry.corners_of(distinct)).take(each, axis=0)
 
@@ -88,10 +90,10 @@ def _supply(field: Field, tier: Tier, pieces: Pieces) -> Supply:
     return Supply(pieces, tier.tries / (math.pi * tier.radius**2), field.tiers.index(tier))
 
 
-def _rounds(supply: Supply, *, is_one_dab: bool = False) -> list[tuple[float, float]]:
+def _rounds(supply: Supply, dabs: int = 0) -> list[tuple[float, float]]:
     """Several dabs must share a round, or a later one's plants would come before an earlier's."""
-    if supply.count <= _FEW:
-        return [(0, 0.2), (0.2, 1)] if is_one_dab and supply.count > _FEW / 10 else [(0, 1)]
+    if dabs > 1 or supply.count <= _FEW:
+        return [(0, 0.2), (0.2, 1)] if dabs == 1 and supply.count > _FEW / 4 else [(0, 1)]
     spans = np.diff(_ROUNDS)
     counts = np.ceil(spans * supply.count / _MOST_AT_ONCE)
     which, place = expand(counts)
@@ -108,6 +110,8 @@ def _admit(
     """Those that get a place, which join the crowd, and their footprints."""
     limits = field.limits
     found = found.pick(crowd.with_room(found.points, _footprints(tier, found.seeds)))
+    if not len(found.seeds):
+        return found, np.empty(0, dtype=np.float32)
     if limits.has_spans:
         shares = limits.by_slope(_normals(field, found)) * limits.by_height(found.points[2])
         found = found.pick(np.flatnonzero(found.times < tier.time_for(shares)))
@@ -150,7 +154,8 @@ class Sower:
         self._field, self._radius, self._standing, self._through = field, radius, standing, through
         self._count = standing_count
         self._before: Touches | None = None
-        self._taken: list[tuple[Array, Array, Array, Array]] = []  # box, points and footprints
+        self._taken: list[tuple[Array, Array]] = []  # points and footprints
+        self._taken_boxes = np.empty((0, 2, 3), dtype=np.float32)
         # Places that larger plants hold ahead of the brush, and take once it gets there.
         self._held = [candidates.join([]) for _ in field.tiers]
         self.sown: list[list[Candidates]] = [[] for _ in field.tiers]
@@ -162,14 +167,25 @@ class Sower:
     def _batches(self, touches: Touches) -> Iterator[Touches]:
         """Dabs that lie together, and have few candidates between them."""
         most = int(np.clip(_FEW / 2 * (self._field.spacing / self._radius) ** 2 / 8, 1, 16))
-        most = most if most > 4 else 1
+        # Each further dab of a line adds only a crescent, a sixth of a disc.
+        on_a_line = int(np.clip(_FEW * (self._field.spacing / self._radius) ** 2 / 8, 1, 4))
         first = 0
         while first < len(touches.shares):
-            centres = touches.centres[first : first + most]
+            size = most if most > 4 else on_a_line if self._goes_on(touches, first) else 1
+            centres = touches.centres[first : first + size]
             is_far = np.linalg.norm(centres - centres[0], axis=1) > 4 * self._radius
             count = int(is_far.argmax()) or len(centres)
             yield touches.pick(slice(first, first + count))
             first += count
+
+    def _goes_on(self, touches: Touches, first: int) -> bool:
+        """Whether these dabs continue from the last, and press no harder."""
+        before = self._before
+        return (
+            before is not None
+            and math.dist(before.centres[0], touches.centres[first]) < self._radius / 2
+            and before.shares[0] >= touches.shares[first : first + 4].max()
+        )
 
     def _lay(self, touches: Touches) -> None:
         field, widest = self._field, self._radius + self._field.tiers[0].lead
@@ -182,10 +198,13 @@ class Sower:
         wanted = candidates.reached_by(touches.centres, widest)
         pieces = candidates.cut(whole, _PIECE * field.spacing**2, wanted)
         pieces, self._before = self._untried(pieces, touches), touches.pick(slice(-1, None))
-        crowd = self._crowd(low, high)
+        crowd = self._crowd(touches.centres, widest)
         for n, tier in enumerate(field.tiers):
+            if n:  # each tier leads by less than the one before
+                is_wanted = candidates.reached_by(touches.centres, self._radius + tier.lead)
+                pieces = pieces.pick(np.flatnonzero(is_wanted(pieces.corners)))
             supply = _supply(field, tier, pieces)
-            spans = _rounds(supply, is_one_dab=len(touches.shares) == 1)
+            spans = _rounds(supply, len(touches.shares))
             new = [self._sow(tier, crowd, supply.between(*span), touches) for span in spans]
             found = candidates.join([self._held[n], *new])
             if tier.lead:
@@ -200,20 +219,22 @@ class Sower:
         before = self._before
         if before is None or before.shares[0] < touches.shares.max():
             return pieces
-        is_tried = (lengths(pieces.corners - before.centres[0]) < 0.999 * self._radius).all(axis=0)
+        reaches = lengths(pieces.corners - before.centres[0]).max(axis=0, initial=0)
+        is_tried = reaches < 0.999 * self._radius
         if not self._through:
-            is_tried &= triangles.normals(pieces.corners) @ before.normals[0] > LEAST_FACING + 0.01
+            upward = triangles.area_vectors(pieces.corners)
+            is_tried &= upward @ before.normals[0] > (LEAST_FACING + 0.01) * lengths(upward)
         return pieces.pick(np.flatnonzero(~is_tried))
 
-    def _crowd(self, low: Array, high: Array) -> Crowd:
-        crowd, reach = Crowd(self._field.spacing), 2 * max(t.reach for t in self._field.tiers)
-        middle, radius = (low + high) / 2, float(np.linalg.norm(high - low)) / 2
-        parts = [self._standing(middle, radius + reach)]
-        parts += [
-            (points, footprints)
-            for first, last, points, footprints in self._taken
-            if (first <= high + reach).all() and (last >= low - reach).all()
-        ]
+    def _crowd(self, centres: Array, radius: float) -> Crowd:
+        """The plants that may touch a candidate within the radius of any centre."""
+        crowd = Crowd(self._field.spacing)
+        reach = 1.001 * radius + 2 * max(tier.reach for tier in self._field.tiers)
+        low, high = centres.min(axis=0), centres.max(axis=0)
+        parts = [self._standing((low + high) / 2, math.dist(low, high) / 2 + reach)]
+        first, last = self._taken_boxes.swapaxes(0, 1)
+        is_near = ((first <= high + reach) & (last >= low - reach)).all(axis=1)
+        parts += [self._taken[index] for index in np.flatnonzero(is_near).tolist()]
         crowd.add(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
         return crowd
 
@@ -227,8 +248,9 @@ class Sower:
             lambda some: self._turns(tier, touches, some, ahead=bool(tier.lead)),
         )
         if len(footprints):
-            points = found.points
-            self._taken.append((points.min(axis=1), points.max(axis=1), points, footprints))
+            box = found.points.min(axis=1), found.points.max(axis=1)
+            self._taken.append((found.points, footprints))
+            self._taken_boxes = np.concatenate([self._taken_boxes, [box]])
         return found
 
     @staticmethod

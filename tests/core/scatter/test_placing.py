@@ -196,3 +196,17 @@ def test_corpus_meshes_are_filled_and_painted(corpus, name):
     assert 300 < len(moss) < 4000
     assert least_gap(feet(moss)) >= spacing * (1 - 1e-5)
     assert gaps_to(objects, feet(moss)).max() < 1e-5 * surface.size
+
+
+@pytest.mark.parametrize(("spacing", "footprint"), [(0.05, 0), (0.2, 3)])
+def test_a_stroke_of_very_many_candidates_does_not_depend_on_the_frame_rate(spacing, footprint):
+    surface, found = sd.Surface(grid(40, 20, hills)), []
+    for count in 2, 7, 30:
+        grass = sd.Scatter.create(f"G{count}", surface, [blade()], spacing)
+        grass.add_species([blade()], share=0.002, footprint=footprint)
+        with grass.stroke(1.2) as stroke:
+            for x in np.linspace(-2.5, 2.5, count):
+                stroke.move_to((x, 0, 0))
+        found.append(grass.attribute("seed").tolist())
+    assert len(found[0]) > 50
+    assert found[0] == found[1] == found[2]
