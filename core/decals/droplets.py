@@ -68,7 +68,7 @@ def new_holder(host: Shape, origin: Array) -> Any:
     obj: Any = bpy.data.objects.new("Droplets", bpy.data.meshes.new("Droplets"))
     records.claim(obj).decal.holds_droplets = True
     obj.parent, obj.visible_shadow = host.object, False
-    obj.matrix_parent_inverse = Matrix(np.linalg.pinv(host.matrix).tolist())
+    obj.matrix_parent_inverse = Matrix(host.inverse.tolist())
     obj.location = origin.tolist()
     material = water_material.for_droplets()
     obj.data.materials.append(material)

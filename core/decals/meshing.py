@@ -27,6 +27,11 @@ def _put(mesh: Any, name: str, kind: str, domain: str, values: Array) -> None:
     meshes.write_attribute(mesh, name, values)
 
 
+def _times(linear: Array, vectors: Array) -> Array:
+    """(n, 3) by one (3, 3) matrix, or each by its own."""
+    return vectors @ linear.T if linear.ndim == 2 else (linear @ vectors[..., None])[..., 0]
+
+
 def write(obj: bpy.types.Object, found: Projection | None, to_mesh: Array, offset: float) -> None:
     """`to_mesh` is (4, 4) from the world, or one such for each vertex."""
     mesh = own_mesh(obj)
@@ -35,20 +40,18 @@ def write(obj: bpy.types.Object, found: Projection | None, to_mesh: Array, offse
     if found is None:
         return
     linear = to_mesh[..., :3, :3]
-    positions = (linear @ (found.positions + found.lifts * offset)[..., None])[..., 0] + to_mesh[
-        ..., :3, 3
-    ]
+    positions = _times(linear, found.positions + found.lifts * offset) + to_mesh[..., :3, 3]
     # Blender turns the faces of a mirrored object round again.
-    order = [2, 1, 0] if np.linalg.det(linear.reshape(-1, 3, 3)[0]) < 0 else [0, 1, 2]
+    order = slice(None, None, -1 if np.linalg.det(linear.reshape(-1, 3, 3)[0]) < 0 else 1)
     faces = found.faces[:, order]
     meshes.set_faces(mesh, positions, faces.ravel(), np.arange(0, faces.size, 3))
-    _put(mesh, _LIFT, "FLOAT_VECTOR", "POINT", (linear @ found.lifts[..., None])[..., 0])
+    _put(mesh, _LIFT, "FLOAT_VECTOR", "POINT", _times(linear, found.lifts))
     _put(mesh, _PLACE, "FLOAT2", "POINT", found.uvs)
     _put(mesh, _FADE, "FLOAT", "CORNER", found.fades[:, order])
-    back = np.linalg.inv(linear)
-    normals = found.normals[:, order]
-    normals = normals @ back if back.ndim == 2 else (normals[..., None, :] @ back[faces])[..., 0, :]
-    meshes.set_corner_normals(mesh, unit(normals).reshape(-1, 3))
+    back = np.linalg.inv(linear).swapaxes(-1, -2)
+    normals = found.normals[:, order].reshape(-1, 3)
+    normals = _times(back if back.ndim == 2 else back[faces.ravel()], normals)
+    meshes.set_corner_normals(mesh, unit(normals))
     restyle(obj)
 
 
@@ -57,12 +60,14 @@ def restyle(obj: bpy.types.Object) -> None:
     places, fades = (meshes.read_attribute(mesh, name) for name in (_PLACE, _FADE))
     if places is None or fades is None or not len(fades):
         return
-    uvs = places[meshes.read_attribute(mesh, ".corner_vert")]
+    uvs = places.take(meshes.read_attribute(mesh, ".corner_vert"), axis=0)
     if decal.mirror:
         uvs[:, 0] = 1 - uvs[:, 0]
     columns, rows = decal.atlas
     row, column = divmod(decal.cell % (columns * rows), columns)
-    meshes.write_uvs(mesh, UV_MAP, (uvs + np.array([column, rows - 1 - row])) / (columns, rows))
+    if columns * rows > 1:
+        uvs = (uvs + np.array([column, rows - 1 - row])) / (columns, rows)
+    meshes.write_uvs(mesh, UV_MAP, uvs)
     mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
     mesh.uv_layers[UV_MAP].active_render = True
     colors = np.empty((len(fades), 4), dtype=np.float32)

@@ -97,7 +97,7 @@ def lay(
     host, decal = geometry.shapes[int(met.argmax())], records.decal_of(obj)
     if obj.parent not in {geometry.shapes[index].object for index in np.flatnonzero(met)}:
         obj.parent, obj.parent_type = host.object, "OBJECT"
-        obj.matrix_parent_inverse = Matrix(np.linalg.pinv(host.matrix).tolist())
+        obj.matrix_parent_inverse = Matrix(host.inverse.tolist())
         # The world matrix too, so that it is right before the scene is next evaluated.
         obj.matrix_world = Matrix(projector.matrix.tolist())
         obj.matrix_basis = Matrix(projector.matrix.tolist())

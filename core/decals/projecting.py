@@ -8,7 +8,7 @@ from ..data import nearby
 from ..data.geometry import Geometry
 from ..errors import DresserError
 from ..maths import occlusion, polygons, triangles
-from ..maths.arrays import Array, dot, lengths, unit
+from ..maths.arrays import Array, lengths, unit
 from ..maths.polygons import Polygons
 
 MAX_TRIANGLES = 2_000_000
@@ -29,7 +29,7 @@ class Projector(NamedTuple):
     @property
     def box(self) -> Array:
         """(4, 4): from the cube of -0.5..0.5 to the world."""
-        return self.matrix * np.append(self.size, 1)
+        return self.matrix * (*self.size, 1)
 
 
 class Projection(NamedTuple):
@@ -51,14 +51,14 @@ def project(geometry: Geometry, projector: Projector) -> Projection | None:
     to_box = np.linalg.inv(box)
     which = nearby.triangles_in(geometry, to_box)
     world = geometry.corners_of(which)
-    clipped = _clip_to_box(world @ to_box[:3, :3].T + to_box[:3, 3])
+    clipped = _clip_to_box(_moved(world, to_box))
     if len(clipped.counts) > MAX_TRIANGLES:
         raise DresserError(
             f"This decal would cover {len(clipped.counts):,} triangles, past the limit of "
             f"{MAX_TRIANGLES:,}. Make it smaller"
         )
     corners, sources = clipped.fan()
-    normals, facing = triangles.normals(world[:, sources]), unit(box[:3, 2])
+    normals, facing = triangles.normals(world.take(sources, axis=1)), unit(box[:3, 2])
     cosines = normals @ facing
     receives = cosines >= max(np.cos(projector.max_angle) - 1e-6, 1e-4)
     if not receives.any():
@@ -72,17 +72,28 @@ def project(geometry: Geometry, projector: Projector) -> Projection | None:
         [corners, _lifts(corners[..., _PLACE] * scale, normals, receives)], axis=2
     )
 
-    seen = None
-    if not projector.through:
-        seen = occlusion.visible_parts(corners * np.r_[1, 1, scale[2], np.ones(6)], receives)
-    if seen is None:
-        chosen = np.flatnonzero(receives)
-        seen = Polygons.of_triangles(corners[:, chosen], chosen)
-    else:
-        seen.rows[:, 2] /= scale[2]
-    corners, parts = _cut_where_fading_starts(seen).fan()
+    corners, parts = _seen(corners, receives, None if projector.through else scale[2])
     corners = corners[::-1] if is_mirrored else corners
     return _welded(geometry, projector, corners, which[sources[parts]], scale)
+
+
+def _moved(points: Array, matrix: Array) -> Array:
+    moved = points.reshape(-1, 3) @ matrix[:3, :3].T
+    for axis in range(3):  # quicker than adding rows of three
+        moved[:, axis] += matrix[axis, 3]
+    return moved.reshape(points.shape)
+
+
+def _seen(corners: Array, receives: Array, depth: float | None) -> tuple[Array, Array]:
+    """The triangles that show, and what each was cut from. With no `depth`, nothing hides any."""
+    seen = None if depth is None else occlusion.visible_parts(corners, receives, depth)
+    if seen is None:
+        chosen = np.flatnonzero(receives)
+        corners = corners if len(chosen) == len(receives) else corners.take(chosen, axis=1)
+        if np.abs(corners[..., 2]).max() <= _FADE_FROM:
+            return corners, chosen
+        seen = Polygons.of_triangles(corners, chosen)
+    return _cut_where_fading_starts(seen).fan()
 
 
 def fades_at(projector: Projector, angles: Array, depths: Array) -> Array:
@@ -102,26 +113,34 @@ def _clip_to_box(places: Array) -> Polygons:
     low, high = triangles.boxes(places)
     is_outside = (low >= 0.5 + _SNAP) | (high <= -0.5 - _SNAP)
     kept = np.flatnonzero(~(is_outside[:, 0] | is_outside[:, 1] | is_outside[:, 2]))
-    beyond = np.concatenate([low[kept] < -0.5 - _SNAP, high[kept] > 0.5 + _SNAP], axis=1)
-    weights = np.broadcast_to(np.eye(3)[:, None], (3, len(kept), 3))
-    corners, crosses = np.concatenate([places[:, kept], weights], axis=2), beyond.any(axis=1)
-    cut = Polygons.of_triangles(corners[:, crosses], kept[crosses])
-    for side in np.flatnonzero(beyond.any(axis=0)).tolist():
+    corners = np.zeros((3, len(kept), 6))
+    corners[..., _PLACE] = places.take(kept, axis=1)
+    for corner in range(3):
+        corners[corner, :, _WEIGHTS.start + corner] = 1
+    low, high = (np.ascontiguousarray(side.take(kept, axis=0).T) for side in (low, high))
+    beyond = np.concatenate([low < -0.5 - _SNAP, high > 0.5 + _SNAP])
+    crosses = beyond.any(axis=0)
+    cut, whole = (
+        Polygons.of_triangles(corners.compress(flags, axis=1), kept[flags])
+        for flags in (crosses, ~crosses)
+    )
+    for side in np.flatnonzero(beyond.any(axis=1)).tolist():
         heights = 0.5 + cut.rows[:, side % 3] * (1 if side < 3 else -1)
         # Lying in the front or back of the box still counts as inside.
         cut = cut.clipped(polygons.snapped(heights, _SNAP) + 1e-15 * (side % 3 == 2))
-    return polygons.join([Polygons.of_triangles(corners[:, ~crosses], kept[~crosses]), cut])
+    return polygons.join([whole, cut])
 
 
 def _lifts(places: Array, normals: Array, receives: Array) -> Array:
     """(3, n, 3), alike wherever faces meet, so that lifting opens no crack."""
-    _, vertices = polygons.weld(places[:, receives].reshape(-1, 3), _WELD)
-    own = np.tile(normals[receives], (3, 1))
-    mean = unit(np.stack([np.bincount(vertices, part) for part in own.T], axis=1))
-    reach = np.bincount(vertices, dot(mean[vertices], own)) / np.bincount(vertices)
-    lifts = np.zeros_like(places)
-    lifts[:, receives] = (mean / np.maximum(reach, 0.5)[:, None])[vertices].reshape(3, -1, 3)
-    return lifts
+    if not receives.all():
+        lifts = np.zeros_like(places)
+        lifts[:, receives] = _lifts(places[:, receives], normals[receives], receives[receives])
+        return lifts
+    _, vertices = polygons.weld(places.reshape(-1, 3), _WELD)
+    total = np.stack([np.bincount(vertices, np.tile(part, 3)) for part in normals.T], axis=1)
+    reach = lengths(total) / np.bincount(vertices)  # how far a face rises as the mean does by 1
+    return (unit(total) / np.maximum(reach, 0.5)[:, None]).take(vertices, axis=0).reshape(3, -1, 3)
 
 
 def _cut_where_fading_starts(shown: Polygons) -> Polygons:
@@ -138,7 +157,7 @@ def _welded(
 ) -> Projection | None:
     rows = corners.reshape(-1, corners.shape[2])
     firsts, faces = polygons.weld(rows[:, _PLACE] * scale, _WELD)
-    faces, rows = faces.reshape(3, -1).T, rows[firsts]
+    faces, rows = faces.reshape(3, -1).T, rows.take(firsts, axis=0)
     true = (rows[:, _PLACE] * scale).take(faces.T, axis=0)
     longest = lengths(true - true[[1, 2, 0]]).max(axis=0, initial=0)
     kept = np.flatnonzero(2 * triangles.areas(true) > _WELD / 4 * longest)
@@ -147,11 +166,14 @@ def _welded(
         kept = np.sort(kept[np.unique(ordered, return_index=True)[1]])
     if not len(kept):
         return None
-    is_used = np.zeros(len(rows), dtype=bool)
-    is_used[faces[kept]] = True
-    faces, rows, sources = (np.cumsum(is_used) - 1)[faces[kept]], rows[is_used], sources[kept]
+    weights = corners[..., _WEIGHTS].swapaxes(0, 1)
+    if len(kept) < len(faces):
+        is_used = np.zeros(len(rows), dtype=bool)
+        is_used[faces[kept]] = True
+        faces, rows = (np.cumsum(is_used) - 1)[faces[kept]], rows[is_used]
+        sources, weights = sources[kept], weights[kept]
 
-    box, weights = projector.box, corners[:, kept, _WEIGHTS].swapaxes(0, 1)
+    box, faces, weights = projector.box, *map(np.ascontiguousarray, (faces, weights))
     at_sources = np.empty((len(sources), 3, 3))
     for shape, part, own in geometry.by_shape(sources):
         at_sources[part] = shape.corner_normals_of(own).swapaxes(0, 1)
@@ -159,9 +181,10 @@ def _welded(
     facing = unit(box[:3, 2])
     # By the lesser of the two angles, or smoothing round a hard edge would fade a flat face.
     flat = triangles.normals((rows[:, _PLACE] @ box[:3, :3].T).take(faces.T, axis=0)) @ facing
-    angles = np.arccos(np.clip(np.maximum(normals @ facing, flat[:, None] - 0.15), -1, 1))
+    smooth = (normals.reshape(-1, 3) @ facing).reshape(-1, 3)
+    angles = np.arccos(np.clip(np.maximum(smooth, flat[:, None] - 0.15), -1, 1))
     return Projection(
-        positions=rows[:, _PLACE] @ box[:3, :3].T + box[:3, 3],
+        positions=_moved(rows[:, _PLACE], box),
         lifts=rows[:, _LIFT],
         uvs=np.clip(rows[:, :2] + 0.5, 0, 1),
         faces=faces,

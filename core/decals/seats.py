@@ -9,7 +9,7 @@ import numpy as np
 from ..data import fingerprints, meshes, records, shapes
 from ..data.geometry import Geometry
 from ..data.shapes import Shape
-from ..maths.arrays import Array, dot, lengths, run_starts
+from ..maths.arrays import Array, distinct, dot, lengths
 from . import skinning
 from .projecting import Projection, Projector
 from .skinning import Skin
@@ -94,7 +94,7 @@ def shapes_under(obj: bpy.types.Object, depsgraph: Any = None) -> list[Shape]:
 
 
 def without_faces(under: list[Shape], anchor: Anchor | None) -> Seat:
-    placements = [(np.linalg.pinv(under[0].matrix) @ each.matrix).tolist() for each in under[1:]]
+    placements = [(under[0].inverse @ each.matrix).tolist() for each in under[1:]]
     return Seat([form_of(shape) for shape in under], placements, "", 0.0, anchor)
 
 
@@ -125,10 +125,10 @@ def of(
     """`met` is the area that each shape takes."""
     indices = np.flatnonzero(met).tolist()
     indices.sort(key=lambda index: geometry.shapes[index].object != obj.parent)
-    under, ordered = [geometry.shapes[index] for index in indices], np.sort(found.sources)
+    under, ordered = [geometry.shapes[index] for index in indices], distinct(found.sources)
     sources = fingerprints.of_arrays(*(
         shape.arrays.positions.take(_vertices(shape, own), axis=0)
-        for shape, _, own in geometry.by_shape(ordered[run_starts(ordered)])
+        for shape, _, own in geometry.by_shape(ordered)
     ))  # fmt: skip
     cover = float(met.sum() / lengths(projector.box[:3, :2].T).prod())
     anchor = _anchor(geometry, indices[0], projector, found, skin)

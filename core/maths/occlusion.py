@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from . import depth_buffer, polygons, raster, triangles
-from .arrays import Array, divide, expand, run_starts, unit
+from .arrays import Array, distinct, divide, expand, run_starts, unit
 from .depth_buffer import DepthBuffer
 from .polygons import Polygons
 
@@ -19,12 +19,23 @@ _ON_LINE = 1e-5
 _PAIRS_AT_ONCE = 2_000_000
 
 
-def visible_parts(corners: Array, receives: Array) -> Polygons | None:
-    """Of (3, n, k) triangles, what is seen of those that `receive`. None if nothing overlaps."""
+def visible_parts(corners: Array, receives: Array, depth: float = 1) -> Polygons | None:
+    """Of (3, n, k) triangles, what is seen of those that `receive`. None if nothing overlaps.
+
+    Times `depth`, z is as true to shape as x and y.
+    """
     found = depth_buffer.spans_of(corners)
     crowded = raster.depths(found, depth_buffer.SIDE, depth_buffer.SIDE).ravel() > 1
     if not crowded.any():
         return None
+    corners = corners.copy()
+    corners[..., 2] *= depth
+    seen = _uncovered(corners, receives, found, crowded)
+    seen.rows[:, 2] /= depth
+    return seen
+
+
+def _uncovered(corners: Array, receives: Array, found: raster.Spans, crowded: Array) -> Polygons:
     planes, (cells, covering) = _planes(corners), depth_buffer.cells_of(found)
     front = DepthBuffer(cells, planes[covering])
     matters = ~front.hides(*triangles.boxes(corners[..., :3]), _FLUSH)
@@ -109,9 +120,7 @@ def _sharing_cells(cells: Array, owners: Array, receives: Array) -> Array:
     first = np.searchsorted(cells, cells)
     one, other = expand((np.searchsorted(cells, cells, side="right") - first) * receives[owners])
     pairs = np.array(
-        np.divmod(
-            np.unique(owners[one] * len(receives) + owners[first[one] + other]), len(receives)
-        )
+        np.divmod(distinct(owners[one] * len(receives) + owners[first[one] + other]), len(receives))
     )
     return pairs[:, pairs[0] != pairs[1]]
 
@@ -159,7 +168,7 @@ def _split(pieces: Polygons, owners: Array, segments: Array, front: DepthBuffer)
         crossing = _crosses(pieces._replace(rows=pieces.rows[:, :2]).pick(owners), segments)
         owners, segments = owners[crossing], segments[:, crossing]
         busy, firsts, owners = np.unique(owners, return_index=True, return_inverse=True)
-        done.append(pieces.pick(np.setdiff1d(np.arange(len(pieces.counts)), busy)))
+        done.append(pieces.pick(np.delete(np.arange(len(pieces.counts)), busy)))
         pieces = pieces.pick(busy)
         if len(busy):
             sides = _sides(pieces, segments[:, firsts])

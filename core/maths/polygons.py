@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, expand
+from .arrays import Array, expand, run_starts
 
 
 class Polygons(NamedTuple):
@@ -19,7 +19,7 @@ class Polygons(NamedTuple):
 
     @property
     def starts(self) -> Array:
-        return np.cumsum(self.counts) - self.counts
+        return self.counts.cumsum() - self.counts
 
     def pick(self, which: Array) -> "Polygons":
         polygon, place = expand(self.counts[which])
@@ -33,7 +33,7 @@ class Polygons(NamedTuple):
     def following(self) -> Array:
         """For each corner, the next one round its polygon."""
         result = np.arange(1, len(self.rows) + 1)
-        result[self.starts + self.counts - 1] = self.starts
+        result[self.counts.cumsum() - 1] -= self.counts
         return result
 
     def clipped(self, heights: Array) -> "Polygons":
@@ -41,7 +41,7 @@ class Polygons(NamedTuple):
         after = self.following()
         kept, crossing = heights >= 0, heights * heights[after] < 0
         corner, place = expand(kept.astype(np.intp) + crossing)
-        rows = self.rows[corner]
+        rows = self.rows.take(corner, axis=0)
         new = np.flatnonzero(place >= kept[corner])
         here, there = corner[new], after[corner[new]]
         # Symmetric, so that both polygons on an edge get the very same point.
@@ -51,7 +51,9 @@ class Polygons(NamedTuple):
         counts = np.bincount(owner[corner], minlength=len(self.counts))
         is_left = (counts >= 3) & (np.bincount(owner, heights > 0, len(counts)) > 0)
         left = np.flatnonzero(is_left)
-        return Polygons(rows[is_left[owner[corner]]], counts[left], self.sources[left])
+        return Polygons(
+            rows.compress(is_left[owner[corner]], axis=0), counts[left], self.sources[left]
+        )
 
     def fan(self) -> tuple[Array, Array]:
         """(3, m, k) corners of triangles, and their sources."""
@@ -74,6 +76,10 @@ def weld(points: Array, tolerance: float) -> tuple[Array, Array]:
     """One of (n, 3) points for each distinct place, and each point's place."""
     step = max(tolerance, float(np.abs(points).max(initial=0)) / (1 << 19))
     # The odd shift keeps round coordinates off the borders between cells.
-    keys = np.floor(points / step + 0.3712).astype(np.int64) @ (1 << 42, 1 << 21, 1)
-    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return firsts, places
+    x, y, z = np.floor(points / step + 0.3712).astype(np.int64).T
+    keys = (x << 42) + (y << 21) + z
+    order = keys.argsort()  # several times quicker than the stable sort of np.unique
+    starts = run_starts(keys[order])
+    places = np.empty(len(keys), dtype=np.intp)
+    places[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(keys)))
+    return np.minimum.reduceat(order, starts), places
