@@ -49,7 +49,7 @@ class SURFACE_DRESSER_OT_stamp_decals(StrokeOperator):
         show_pictures(self, context)
         if not self.properties.is_property_set("seed"):
             self.seed = next(_strokes_by_hand)
-        return tool_of(context.scene).size / 2, False
+        return tool_of(context.scene).size / 2, True  # the last stamp shows at the next tick
 
     def begin(self, context: Any, surface: Surface, *, live: bool) -> Gesture:
         tool = tool_of(context.scene)
@@ -57,4 +57,4 @@ class SURFACE_DRESSER_OT_stamp_decals(StrokeOperator):
         names = "follow", "random_rotation", "random_size", "random_cell"
         options = options_of(tool) | {name: getattr(tool, name) for name in names}
         options |= {"depth": self.depth, "rotation": self.rotation, "seed": self.seed}
-        return surface.stamping(self.size, self.spacing, **options)
+        return surface.stamping(self.size, self.spacing, paced=live, **options)

@@ -62,7 +62,7 @@ class SURFACE_DRESSER_OT_water(StrokeOperator):
         return self._brush(context).radius, True
 
     def begin(self, context: Any, surface: Surface, *, live: bool) -> Gesture:
-        return surface.water_stroke(self._brush(context))
+        return surface.water_stroke(self._brush(context), paced=live)
 
     def _brush(self, context: Any) -> Brush:
         saved = settings_of(context.scene).water

@@ -24,11 +24,11 @@ from .named_list import UnknownNameError
 
 
 @contextmanager
-def _water_trail(targets: Targets, brush: Brush) -> Iterator[Trail | None]:
+def _water_trail(targets: Targets, brush: Brush, *, paced: bool = False) -> Iterator[Trail | None]:
     if (water := brush.water) is None:
         yield None
         return
-    pour = Pour(targets.geometry(), brush.seed)
+    pour = Pour(targets.geometry(), brush.seed, paced=paced)
     yield Trail(lambda dabs: pour.wet(dabs, water), pour)
     pour.hold()  # only once the stroke has begun, since only its end lets go
 
@@ -116,10 +116,10 @@ class Scope:
         self._strokes.add(stroke)
         return stroke
 
-    def water_stroke(self, brush: Any) -> Stroke:
+    def water_stroke(self, brush: Any, *, paced: bool) -> Stroke:
         brush = checked_copy(brush)
         brush.water = brush.water or Water()
-        with self.working() as targets, _water_trail(targets, brush) as trail:
+        with self.working() as targets, _water_trail(targets, brush, paced=paced) as trail:
             profile = profile_of(brush)
             stroke = Stroke(targets.geometry(), brush, profile, {}, [], [], self.notes, trail=trail)
         self._strokes.add(stroke)

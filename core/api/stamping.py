@@ -10,6 +10,7 @@ import numpy as np
 from .. import checks
 from ..data.geometry import Geometry
 from ..decals import objects, projecting, seats, stacking
+from ..decals.projecting import Projection, Projector
 from ..errors import DresserError
 from ..maths import triangles
 from ..maths.arrays import Array
@@ -20,10 +21,14 @@ from .decal import Decal
 from .scope import Scope
 
 MAX_STAMPS = 10_000
+_MOST_WAITING = 4
 
 
 class Stamping(OpenWork):
-    """Lays decals as the pen moves. In a `with` block, an exception takes them all back."""
+    """Lays decals as the pen moves. In a `with` block, an exception takes them all back.
+
+    If `paced`, one update projects a decal and the next makes it, which halves the longest update.
+    """
 
     def __init__(
         self,
@@ -40,6 +45,7 @@ class Stamping(OpenWork):
         seed: int = 0,
         max_angle: float = 1.4,
         through: bool = False,
+        paced: bool = False,
         **look: Any,
     ) -> None:
         with ExitStack() as cleanup:
@@ -61,6 +67,8 @@ class Stamping(OpenWork):
         )
         self._pen: Array | None = None
         self._ticker, self._marks, self._count = Ticker(), [], 0
+        self._is_paced = paced
+        self._projected: list[tuple[Projector, dict[str, Any], Projection]] = []
         self.decals: list[Decal] = []
 
     def move_to(
@@ -87,6 +95,7 @@ class Stamping(OpenWork):
         self._pen = None
 
     def update(self) -> None:
+        self._make()
         # One that follows the stroke waits until it is known which way that sets out.
         while self._marks and not (
             self._follow and len(self._marks) == 1 and self._marks[0][1] is None
@@ -116,19 +125,27 @@ class Stamping(OpenWork):
                 through=self._through,
             )
             if found := projecting.project(self._geometry, projector):
-                self.decals.append(
-                    Decal(objects.create(self._geometry, projector, fields, found=found))
-                )
+                self._projected.append((projector, fields, found))
+        if not self._is_paced or len(self._projected) > _MOST_WAITING:
+            self._make()
+
+    def _make(self) -> None:
+        while self._projected:
+            projector, fields, found = self._projected.pop(0)
+            self.decals.append(
+                Decal(objects.create(self._geometry, projector, fields, found=found))
+            )
 
     def finish(self) -> list[Decal]:
         while self._marks:
             self._stamp(*self._marks.pop(0))
+        self._make()
         self._cleanup.close()
         return self.decals
 
     def cancel(self) -> None:
         objects.remove(decal.object for decal in self.decals)
-        self.decals, self._marks = [], []
+        self.decals, self._marks, self._projected = [], [], []
         error = DresserError("cancelled")
         self._cleanup.__exit__(type(error), error, None)  # takes back the images that it loaded
 

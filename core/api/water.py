@@ -132,9 +132,10 @@ class SurfaceWater:
                 place.positions, place.normals, np.full(count, radius), np.full(count, size)
             )
 
-    def water_stroke(self, brush: Brush) -> Stroke:
-        """A stroke that leaves the brush's water, and paints no layer."""
-        return self._scope.water_stroke(brush)
+    def water_stroke(self, brush: Brush, *, paced: bool = False) -> Stroke:
+        """A stroke that leaves the brush's water, and paints no layer. If `paced`, a new puddle
+        shows one update later, which halves the longest update."""
+        return self._scope.water_stroke(brush, paced=paced)
 
     @property
     def puddles(self) -> list[Puddle]:

@@ -36,6 +36,7 @@ class Spot:
     object: Any = None
     growth_before: float | None = None  # None if new
     can_grow: bool = True
+    bed: puddles.Bed | None = None  # while its object is still to be made
 
 
 def require_idle() -> None:
@@ -54,10 +55,16 @@ class Pour:
     """What it recycles is only hidden until `commit`, so that `roll_back` can bring it back."""
 
     def __init__(
-        self, geometry: Geometry, seed: int = 0, look: Mapping[str, Any] | None = None
+        self,
+        geometry: Geometry,
+        seed: int = 0,
+        look: Mapping[str, Any] | None = None,
+        *,
+        paced: bool = False,
     ) -> None:
+        """If `paced`, one `show` projects a new puddle and the next makes it."""
         require_idle()
-        self._geometry = geometry
+        self._geometry, self._is_paced = geometry, paced
         scene = bpy.context.scene
         settings = editable_settings(scene).water
         self._max_puddles, self._max_droplets = settings.max_puddles, settings.max_droplets
@@ -179,19 +186,26 @@ class Pour:
     def show(self) -> None:
         for spot in self._grown:
             if spot.object is None:
-                fields = self._look | {"born": spot.born}
-                spot.object = puddles.create(
-                    self._geometry, spot.centre, spot.normal, spot.radius, fields
-                )
+                self._make(spot)
             if _exists(spot.object):
                 puddles.set_growth(spot.object, spot.growth)
-        self._grown = {}
+        self._grown = {spot: None for spot in self._grown if spot.bed}
         for holder, rows in self._drops.items():
             if self._written.get(holder) is not rows and _exists(holder):
                 self._written[holder] = rows
                 droplets.write(holder, rows)
 
+    def _make(self, spot: Spot) -> None:
+        if spot.bed is None:
+            spot.bed = puddles.bed_at(self._geometry, spot.centre, spot.normal, spot.radius)
+            if self._is_paced:
+                return
+        if spot.bed is not None:
+            fields = self._look | {"born": spot.born}
+            spot.object, spot.bed = puddles.create(self._geometry, spot.bed, fields), None
+
     def commit(self) -> None:
+        self._is_paced = False
         self.show()
         _open.discard(self)
         if recycled := [spot.object for spot in self._recycled if _exists(spot.object)]:

@@ -1,7 +1,7 @@
 """Puddles: decals whose material shows as much of them as has grown."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -13,7 +13,7 @@ from ..maths.arrays import Array
 from ..nodes import water_material
 from ..nodes.water_material import GROWTH, RADIUS, VARIANT
 from . import objects, projecting
-from .projecting import Projector
+from .projecting import Projection, Projector
 
 PUDDLE = "puddle"
 _MAX_ANGLE = 1.0
@@ -40,18 +40,27 @@ def set_growth(obj: bpy.types.Object, growth: float) -> None:
         obj.update_tag(refresh={"OBJECT"})
 
 
-def create(
-    geometry: Geometry, centre: Array, normal: Array, radius: float, fields: Mapping[str, Any]
-) -> bpy.types.Object | None:
-    """A dry puddle, or None if no face takes it."""
+class Bed(NamedTuple):
+    """The ground that a puddle will cover."""
+
+    projector: Projector
+    found: Projection
+
+
+def bed_at(geometry: Geometry, centre: Array, normal: Array, radius: float) -> Bed | None:
+    """None if no face takes it."""
     (right,), (up,) = triangles.upright_axes(normal[None])
     matrix = np.eye(4)
     matrix[:3] = np.transpose([right, up, normal, centre])
     projector = Projector(matrix, np.array([2, 2, 1]) * radius, _MAX_ANGLE)
     found = projecting.project(geometry, projector)
-    if found is None:
-        return None
-    obj: Any = objects.create(geometry, projector, fields, PUDDLE, "Puddle", found)
+    return found and Bed(projector, found)
+
+
+def create(geometry: Geometry, bed: Bed, fields: Mapping[str, Any]) -> bpy.types.Object:
+    """A dry puddle."""
+    obj: Any = objects.create(geometry, bed.projector, fields, PUDDLE, "Puddle", bed.found)
+    radius = bed.projector.size[2]
     # Light bouncing off the ground would use up Cycles' transparent bounces a second time.
     obj.visible_diffuse = obj.visible_glossy = False
     obj[GROWTH], obj[RADIUS], obj[VARIANT] = 0.0, float(radius), fields["born"] % 997 * 1.37

@@ -237,3 +237,21 @@ def test_ordering_and_merging_refuse_what_is_no_decal():
     with pytest.raises(sd.DresserError, match="list of Decals"):
         surface.merge_decals(lower)
     assert surface.decals == [lower, upper]
+
+
+def test_paced_stamps_show_one_update_later_and_end_the_same():
+    surface, ends = sd.Surface(scenes.grid()), []
+    for paced in False, True:
+        with surface.stamping(0.1, random_rotation=1, paced=paced) as stroke:
+            stroke.move_to((-0.5, 0, 0))
+            assert len(stroke.decals) == (0 if paced else 1)
+            stroke.update()
+            assert len(stroke.decals) == 1
+            stroke.move_to((0.55, 0, 0))
+        ends.append([decal.object.matrix_basis.copy() for decal in stroke.decals])
+    assert len(ends[0]) == 11
+    assert ends[0] == ends[1]
+    stroke = surface.stamping(0.1, paced=True)
+    stroke.move_to((0, 0.5, 0))
+    stroke.cancel()
+    assert len(surface.decals) == 22

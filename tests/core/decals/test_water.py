@@ -228,3 +228,17 @@ def test_water_lies_on_real_meshes(corpus, name):
     gaps = np.linalg.norm(drops[:, None] - surface.droplets, axis=2)
     assert gaps.min(axis=0).max() < radius / 100
     assert np.linalg.norm(surface.droplets - point, axis=1).max() < 2 * radius
+
+
+def test_a_paced_stroke_shows_a_puddle_one_update_later_and_ends_the_same():
+    surface, ends = brown_floor(), []
+    for paced in False, True:
+        with surface.water_stroke(sd.Brush(0.1, water=WET), paced=paced) as stroke:
+            stroke.move_to((-0.5, 0, 0))
+            assert len(surface.puddles) == (0 if paced else 1)
+            stroke.update()
+            assert len(surface.puddles) == 1
+            stroke.move_to((0.5, 0, 0))
+        ends.append(state(surface))
+        surface.clear_water()
+    assert ends[0] == pytest.approx(ends[1])
