@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ..core.api import Site, Surface
-from ..core.api.forbidden_display import outline
+from ..core.api.forbidden_display import layers_at, outline
 from ..core.api.saved_brushes import layer_entry
 from ..core.data import records
 from ..core.data.settings import settings_of
@@ -88,9 +88,9 @@ def read(context: Any, surface: Surface, center: Any) -> Reading:
         lines.append("Overhangs an edge")
     if not rule["forbidden"]:
         lines.append("No layer is forbidden yet")
-    dominant = surface.dominant_layer(center)
-    for name, weights in reversed(surface.weights_at([center]).items()):
-        lines.append(f"{name}  {weights[0]:.0%}{'  ◀' if name == dominant else ''}")
+    weights, dominant = layers_at(surface, center)
+    for name, weight in reversed(weights.items()):
+        lines.append(f"{name}  {weight:.0%}{'  ◀' if name == dominant else ''}")
     if dominant is None:
         lines.append(f"{BARE}  ◀")
     surface.notes.clear()

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import checks
 from ..data import colors, geometry, maps, records
 from ..data.records import StackRecord
 from ..data.shapes import Shape
@@ -131,3 +132,8 @@ def outline(surface: Surface, center: Any, radius: float | None = None, **shape:
     level = footprint.center + footprint.rim(OUTLINE_POINTS) @ footprint.frame[:2]
     hits = edges.drop(surface._scope.targets.geometry(), footprint.axis, level, footprint.depth)
     return np.where(np.isnan(hits), level, hits)
+
+
+def layers_at(surface: Surface, point: Any) -> tuple[dict[str, float], str | None]:
+    """What `weights_at` and `dominant_layer` give, for half the work."""
+    return surface._ground().read_point(checks.point(point))

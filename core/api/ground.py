@@ -192,6 +192,15 @@ class LayeredGround:
                 result[layer.name][rows] = row
         return result
 
+    def read_point(self, point: Array) -> tuple[dict[str, float], str | None]:
+        """Every layer's weight and the dominant one, from one look at the surface."""
+        result, dominant = dict.fromkeys(self.names, 0.0), None
+        for stack, _, weights in self._by_stack(self.geometry.nearest(point[None])):
+            rule = StackRule(stack, Ban())
+            result |= zip(map(str, rule.names), weights[:, 0].tolist(), strict=False)
+            dominant = rule.names[rule.codes(weights.astype(np.float32))[0]]
+        return result, dominant
+
     def _by_stack(self, places: Places) -> Iterator[tuple[StackRecord, Array, Array]]:
         """Each stack, which places lie on it, and their (layers, n) weights."""
         shapes = list(self.geometry.by_shape(places.triangles))

@@ -11,6 +11,7 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
 from ...core.api import Surface
+from ...core.api.decal import geometry_of
 from ...core.data import changes
 from ...core.errors import DresserError
 from ..drag import current_drag
@@ -68,11 +69,11 @@ def anchor_at(context: Any, pixel: Any, surface: Surface | None = None) -> Ancho
     origin, direction = projection.ray(pixel)
     surface = surface or _surface(context)
     try:
-        hit = surface.raycast(origin, direction) if surface else None
+        hit = geometry_of(surface).first_hit(origin[:], direction[:]) if surface else None
     except DresserError:  # the stroke reports it; a cursor cannot
         hit = None
     if hit is not None:
-        return Anchor(Vector(hit.position.tolist()), Vector(hit.normal.tolist()), on_surface=True)
+        return Anchor(Vector(hit.position), Vector(hit.normal), on_surface=True)
     view = projection.view
     position = view3d_utils.region_2d_to_location_3d(
         context.region, view, pixel, view.view_location
