@@ -144,6 +144,14 @@ def append(mesh: Any, table: Table) -> None:
         write_columns(mesh, {name: column})
 
 
+def _rows_of(column: Array, kept: Array, rows: Array) -> Array:
+    if len(rows) <= 0.9 * len(kept):
+        return column.take(rows, axis=0)
+    # By flags, numpy copies long runs at once, if each row is a single item.
+    items = column.view(f"V{column.nbytes // len(column)}").ravel()
+    return items[kept].view(column.dtype)
+
+
 def keep_only(mesh: Any, kept: Array) -> None:
     """Attributes that the artist has added stay with their plants."""
     rows = np.flatnonzero(kept)
@@ -158,7 +166,7 @@ def keep_only(mesh: Any, kept: Array) -> None:
     try:
         mesh.clear_geometry()
         mesh.vertices.add(len(rows))
-        whole, part = _buffer_for(len(kept)), _buffer_for(len(rows))
+        whole = _buffer_for(len(kept))
         for name in COLUMNS:
             column = _part_of(whole, blank(name, 0), len(kept))
             if len(kept) and _is_sound(former, name):
@@ -167,8 +175,9 @@ def keep_only(mesh: Any, kept: Array) -> None:
                     former.attributes.remove(former.attributes[name])
             else:
                 column[:] = COLUMNS[name][1]
-            taken = column.take(rows, axis=0, mode="clip", out=_part_of(part, column, len(rows)))
-            write_columns(mesh, {name: taken})
+            is_zero = name != "position" and not column.view(np.uint8).max(initial=0)
+            # A new attribute is all zero, as many columns are.
+            write_columns(mesh, {name: column[:0] if is_zero else _rows_of(column, kept, rows)})
     finally:
         bpy.data.batch_remove([former])
     for name, kind, values in others:
