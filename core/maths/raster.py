@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, divide, expand
+from .arrays import Array, divide
 
 
 class Spans(NamedTuple):
@@ -23,32 +23,45 @@ class Spans(NamedTuple):
 def spans(corners: Array, low: Array, high: Array) -> Spans:
     """The spans of (3, n, 2) triangles inside windows from `low` to `high`, (n, 2) or (2,)."""
     low, high = (np.broadcast_to(side, corners.shape[1:]) for side in (low, high))
-    heights = corners[..., 1]
+    across, heights = corners[..., 0], corners[..., 1]
     first = np.maximum(np.ceil(heights.min(axis=0) - 0.5), low[:, 1])
     last = np.minimum(np.ceil(heights.max(axis=0) - 0.5), high[:, 1])
-    crossed = np.flatnonzero(last > first)
-    (x0, y0), (x1, y1), (x2, y2) = _from_bottom_to_top(corners[:, crossed])
-    which, place = expand(last[crossed] - first[crossed])
-    row = first[crossed][which] + place
-    y = row + 0.5
+    is_within = (across.max(axis=0) > low[:, 0]) & (across.min(axis=0) < high[:, 0])
+    crossed = np.flatnonzero((last > first) & is_within)
+    (x0, y0), (x1, y1), (x2, y2) = _from_bottom_to_top(across, heights, crossed)
+    counts = (last - first).take(crossed).astype(np.intp)
+    which = np.arange(len(crossed)).repeat(counts)
+    y = (first.take(crossed) + 0.5 - (counts.cumsum() - counts)).take(which)
+    y += np.arange(len(y), dtype=np.float64)
 
     # Each edge is followed from its lower end, so both of its triangles get the very same x.
-    long_side = x0[which] + (y - y0[which]) * divide(x2 - x0, y2 - y0)[which]
-    edge = which + len(crossed) * (y >= y1[which])
-    slopes = np.concatenate([divide(x1 - x0, y1 - y0), divide(x2 - x1, y2 - y1)])
-    short_side = (
-        np.concatenate([x0, x1])[edge] + (y - np.concatenate([y0, y1])[edge]) * slopes[edge]
+    long_side = _follow(x0, y0, divide(x2 - x0, y2 - y0), which, y)
+    edge = which + len(crossed) * (y >= y1.take(which))
+    xs, ys = np.concatenate([x0, x1, x2]), np.concatenate([y0, y1, y2])
+    lower, upper = slice(2 * len(crossed)), slice(len(crossed), None)
+    short_side = _follow(xs, ys, divide(xs[upper] - xs[lower], ys[upper] - ys[lower]), edge, y)
+
+    triangle = crossed.take(which)
+    start = np.maximum(np.minimum(long_side, short_side), low[:, 0].take(triangle))
+    length = np.minimum(np.maximum(long_side, short_side), high[:, 0].take(triangle)) - start
+    kept = np.flatnonzero(length > 0)
+    return Spans(
+        triangle.take(kept), *(x.take(kept).astype(np.intp) for x in (y - 0.5, start, length))
     )
 
-    triangle = crossed[which]
-    start = np.maximum(np.ceil(np.minimum(long_side, short_side) - 0.5), low[:, 0][triangle])
-    stop = np.minimum(np.ceil(np.maximum(long_side, short_side) - 0.5), high[:, 0][triangle])
-    kept = np.flatnonzero(stop > start)
-    return Spans(triangle[kept], *(x[kept].astype(np.intp) for x in (row, start, stop - start)))
+
+def _follow(x: Array, y: Array, slopes: Array, edges: Array, heights: Array) -> Array:
+    """The first texel right of each edge, at a height."""
+    result = heights - y.take(edges, mode="clip")
+    result *= slopes.take(edges, mode="clip")
+    result += x.take(edges, mode="clip")
+    result -= 0.5
+    return np.ceil(result, out=result)
 
 
-def _from_bottom_to_top(corners: Array) -> list[tuple[Array, Array]]:
-    points = [(c[:, 0].astype(np.float64), c[:, 1].astype(np.float64)) for c in corners]
+def _from_bottom_to_top(x: Array, y: Array, which: Array) -> list[tuple[Array, Array]]:
+    x, y = (each.take(which, axis=1).astype(np.float64, copy=False) for each in (x, y))
+    points = list(zip(x, y, strict=True))
     for i, j in (0, 1), (1, 2), (0, 1):
         (xi, yi), (xj, yj) = points[i], points[j]
         swap = yi > yj

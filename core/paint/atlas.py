@@ -79,7 +79,8 @@ class Atlas:
         self.geometry, self.uv_map, self.grid = geometry, uv_map, grid
         self.uvs = geometries.join([uv_corners(shape, uv_map) for shape in geometry.shapes])
         self._index, self._sources = index_of(grid, self.uvs, geometry.corners(), uv_map)
-        self._unreachable = np.concatenate([shape.unreachable for shape in geometry.shapes])
+        unreachable = np.concatenate([shape.unreachable for shape in geometry.shapes])
+        self._unreachable = unreachable if unreachable.any() else None
         self._serial = next(_serials)
         self.boxes = self._index.boxes
         self.derived: dict[Hashable, Any] = {}
@@ -157,17 +158,20 @@ class Atlas:
                 yield patch
         for first in range(0, len(missing), texels.TILES_AT_ONCE):
             batch = missing[first : first + texels.TILES_AT_ONCE]
-            for tile, patch in zip(
-                batch, texels.rasterise(self._index, np.array(batch)), strict=True
-            ):
-                if patch and self._sources is not None:
-                    patch.elements = self._sources[patch.elements]
-                if patch and (flags := self._unreachable[patch.elements]).any():
-                    patch.counted = patch.areas * ~flags[patch.slots]
+            for tile, patch in zip(batch, self._rasterise(batch), strict=True):
                 nbytes = _PATCH_BYTES + (patch.nbytes if patch else 0)
                 _patches.keep((self._serial, tile), patch, nbytes)
                 if patch:
                     yield patch
+
+    def _rasterise(self, tiles: list[int]) -> list[Patch | None]:
+        patches = texels.rasterise(self._index, np.array(tiles))
+        for patch in filter(None, patches):
+            if self._sources is not None:
+                patch.elements = self._sources[patch.elements]
+            if self._unreachable is not None and (flags := self._unreachable[patch.elements]).any():
+                patch.counted = patch.areas * ~flags[patch.slots]
+        return patches
 
 
 _patches: Cache[Patch | None] = Cache(cache.TILES)
