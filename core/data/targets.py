@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar, cast
 
 import bpy
 
@@ -96,6 +96,14 @@ class Targets:
         for stack, _ in self._stacks:
             records.require_known_schema(stack)
         return self._stacks
+
+
+def exists(block: T | None) -> TypeGuard[T]:
+    """False once Blender has removed it."""
+    try:
+        return block is not None and bool(cast(Any, block).name)
+    except ReferenceError:
+        return False
 
 
 def find_object(session_uid: int, last_name: str) -> bpy.types.Object | None:

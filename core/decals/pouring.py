@@ -11,6 +11,7 @@ import numpy as np
 from ..data import records
 from ..data.geometry import Geometry
 from ..data.settings import editable_settings
+from ..data.targets import exists
 from ..data.water import Water
 from ..data.water_record import LOOK_FIELDS
 from ..errors import DresserError
@@ -42,13 +43,6 @@ class Spot:
 def require_idle() -> None:
     if _open:
         raise DresserError("A stroke is still leaving water. Finish or cancel it first")
-
-
-def _exists(block: Any) -> bool:
-    try:
-        return block is not None and bool(block.name)
-    except ReferenceError:
-        return False
 
 
 class Pour:
@@ -137,7 +131,7 @@ class Pour:
                 self._recycled.append(spot)
             else:
                 self._grown.pop(spot, None)
-                if _exists(spot.object):
+                if exists(spot.object):
                     objects.remove([spot.object])
 
     def sprinkle(self, centres: Array, normals: Array, reaches: Array, sizes: Array) -> None:
@@ -155,7 +149,7 @@ class Pour:
         )
         places = droplets.scatter(self._geometry, centres, normals, reaches, chances)
         sizes = sizes * (_SMALLEST_DROP + (1 - _SMALLEST_DROP) * chances[:, -1, 0] ** 2)
-        self._drops = {holder: rows for holder, rows in self._drops.items() if _exists(holder)}
+        self._drops = {holder: rows for holder, rows in self._drops.items() if exists(holder)}
         for host, rows, own in self._geometry.by_shape(places.triangles):
             here = places.pick(np.arange(len(sizes))[rows])
             holder = next((each for each in self._drops if each.parent == host.object), None)
@@ -187,11 +181,11 @@ class Pour:
         for spot in self._grown:
             if spot.object is None:
                 self._make(spot)
-            if _exists(spot.object):
+            if exists(spot.object):
                 puddles.set_growth(spot.object, spot.growth)
         self._grown = {spot: None for spot in self._grown if spot.bed}
         for holder, rows in self._drops.items():
-            if self._written.get(holder) is not rows and _exists(holder):
+            if self._written.get(holder) is not rows and exists(holder):
                 self._written[holder] = rows
                 droplets.write(holder, rows)
 
@@ -208,9 +202,9 @@ class Pour:
         self._is_paced = False
         self.show()
         _open.discard(self)
-        if recycled := [spot.object for spot in self._recycled if _exists(spot.object)]:
+        if recycled := [spot.object for spot in self._recycled if exists(spot.object)]:
             objects.remove(recycled)
-        droplets.remove([h for h, rows in self._drops.items() if _exists(h) and not len(rows)])
+        droplets.remove([h for h, rows in self._drops.items() if exists(h) and not len(rows)])
         if any(spot.growth_before is None for spot in self._spots) and (
             len(self._spots) == self._max_puddles
         ):
@@ -219,12 +213,12 @@ class Pour:
 
     def roll_back(self) -> None:
         _open.discard(self)
-        for spot in (each for each in self._spots + self._recycled if _exists(each.object)):
+        for spot in (each for each in self._spots + self._recycled if exists(each.object)):
             if spot.growth_before is None:
                 objects.remove([spot.object])
             else:
                 puddles.set_growth(spot.object, spot.growth_before)
-        for holder in filter(_exists, self._drops):
+        for holder in filter(exists, self._drops):
             if holder not in self._drops_before:
                 droplets.remove([holder])
             elif self._written[holder] is not self._drops_before[holder]:

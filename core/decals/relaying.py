@@ -122,9 +122,9 @@ def plan_copy(obj: bpy.types.Object, geometry: Geometry, move: Array, reach: flo
 
 
 def _copy(obj: Any, geometry: Geometry, host: Shape, projector: projecting.Projector) -> Any:
-    twin = obj.copy()
+    mesh, twin = obj.data.copy(), obj.copy()
     order, offset = stacking.place_on_top(twin, projector.box)
-    twin.data, decal = obj.data.copy(), records.decal_of(twin)
+    twin.data, decal = mesh, records.decal_of(twin)
     decal.order, decal.offset = order, offset
     decal.targets.clear()
     objects.aim_at(twin, geometry)

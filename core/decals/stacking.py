@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from ..data import changes, records, shapes
+from ..data.targets import exists
 from ..maths.arrays import Array, dot, lengths
 from . import meshing
 
@@ -27,21 +28,43 @@ class _Pile:
     """The decals so far, as spheres, so that adding one more need not visit the others."""
 
     def __init__(self) -> None:
-        self.rows = np.empty((0, 5))  # centre, radius and offset
-        self.next_order = 0
+        self.spheres = np.empty((5, _FEW))  # centre, radius and offset; with room to grow
+        self.objects: list[bpy.types.Object] = []
         self.uids: list[int] = []
+        self.next_order = 0
         self.seen_at: tuple[int, int] | None = None  # the doubts, and the count of objects
 
-    def offset_for(self, box: Array) -> float:
+    def highest_under(self, box: Array) -> int | None:
+        spheres, radius = self.spheres[:, : len(self.uids)], _radius(box)
+        near = np.flatnonzero(np.abs(spheres[0] - box[0, 3]) < spheres[3] + radius)
+        away, reach = spheres[:3, near].T - box[:3, 3], spheres[3, near] + radius
+        met = near[dot(away, away) < reach * reach]
+        return int(met[spheres[4, met].argmax()]) if len(met) else None
+
+    def offset_for(self, box: Array, under: int | None) -> float:
         size = float(np.sqrt(lengths(box[:3, :2].T).prod()))
         least = _ROUNDING * float(np.abs(box[:3, 3]).max())
-        away, reach = self.rows[:, :3] - box[:3, 3], self.rows[:, 3] + _radius(box)
-        below = self.rows[dot(away, away) < reach * reach, 4].max(initial=0)
+        below = 0.0 if under is None else float(self.spheres[4, under])
         return max(_BASE * size, below + max(_STEP * size, least), least)
 
-    def add(self, box: Array, offset: float, order: int) -> None:
-        self.rows = np.vstack([self.rows, (*box[:3, 3], _radius(box), offset)])
+    def add(self, obj: bpy.types.Object, box: Array, offset: float, order: int) -> None:
+        if len(self.uids) == self.spheres.shape[1]:
+            self.spheres = np.tile(self.spheres, 2)
+        self.spheres[:, len(self.uids)] = *box[:3, 3], _radius(box), offset
+        self.objects.append(obj)
+        self.uids.append(obj.session_uid)
         self.next_order = max(self.next_order, order + 1)
+
+    def count_before(self, obj: bpy.types.Object, under: int | None) -> int:
+        """Of the file's objects. Blender walks them all to count, so a run of decals does not ask.
+
+        Its serial numbers show that only this object and its mesh were made since the last, and
+        of deletions only that of the decal underneath would matter.
+        """
+        is_next = self.uids[-1:] == [obj.session_uid - 2]
+        if self.seen_at and is_next and (under is None or exists(self.objects[under])):
+            return self.seen_at[1]
+        return len(bpy.data.objects) - 1
 
 
 def _radius(box: Array) -> float:
@@ -52,18 +75,21 @@ _pile = _Pile()
 
 
 def place_on_top(obj: bpy.types.Object, box: Array) -> tuple[int, float]:
-    """The order and offset of a decal that has just been made."""
-    count = len(bpy.data.objects)
-    if _pile.seen_at != (changes.doubts(), count - 1):
+    """The order and offset of a decal that has just been made, after its mesh."""
+    if _pile.seen_at is None or _pile.seen_at[0] != changes.doubts():
         _pile.__init__()
-        decals = [other for other in in_order() if other != obj]
-        _pile.rows = np.reshape([_row_of(other) for other in decals], (-1, 5))
-        _pile.uids = [other.session_uid for other in decals]
-        _pile.next_order = records.decal_of(decals[-1]).order + 1 if decals else 0
-    order, offset = _pile.next_order, _pile.offset_for(box)
-    _pile.add(box, offset, order)
-    _pile.uids.append(obj.session_uid)
-    _pile.seen_at = changes.doubts(), count
+    under = _pile.highest_under(box)
+    count = _pile.count_before(obj, under)
+    if _pile.seen_at != (changes.doubts(), count):
+        _pile.__init__()
+        for other in in_order():
+            if other != obj:
+                decal = records.decal_of(other)
+                _pile.add(other, box_of(other), decal.offset, decal.order)
+        under = _pile.highest_under(box)
+    order, offset = _pile.next_order, _pile.offset_for(box, under)
+    _pile.add(obj, box, offset, order)
+    _pile.seen_at = changes.doubts(), count + 1
     return order, offset
 
 
@@ -78,7 +104,7 @@ def note_moved(decals: list[bpy.types.Object]) -> None:
         if _pile.seen_at is None or len(decals) > _FEW or obj.session_uid not in _pile.uids:
             forget()
             return
-        _pile.rows[_pile.uids.index(obj.session_uid)] = _row_of(obj)
+        _pile.spheres[:, _pile.uids.index(obj.session_uid)] = _row_of(obj)
 
 
 def forget() -> None:
@@ -92,9 +118,9 @@ def restack(decals: list[bpy.types.Object] | None = None) -> None:
         decal, box = records.decal_of(obj), box_of(obj)
         offset = decal.offset
         if not obj.library and decal.id_data.surface_dresser.schema <= records.SCHEMA:
-            offset = _pile.offset_for(box)
+            offset = _pile.offset_for(box, _pile.highest_under(box))
             if decal.order != order:
                 decal.order = order
             if abs(offset - decal.offset) > 1e-4 * offset:
                 meshing.lift_to(obj, offset)
-        _pile.add(box, offset, order)
+        _pile.add(obj, box, offset, order)

@@ -110,6 +110,17 @@ def test_many_decals_in_a_row_still_notice_an_edit():
     assert len(bpy.data.materials) == 1
 
 
+def test_decals_in_a_row_notice_one_that_a_script_removed_or_copied():
+    surface, (low, high) = on_floor(ORIGIN, ORIGIN)
+    step, freed = high.offset - low.offset, high.offset
+    bpy.data.objects.remove(high.object)
+    second = on_floor(ORIGIN, surface=surface)[1][0]
+    assert second.offset == freed
+    twin = second.object.copy()
+    twin.surface_dresser.decal.offset = 0.01
+    assert on_floor(ORIGIN, surface=surface)[1][0].offset == pytest.approx(0.01 + step)
+
+
 def test_a_decal_spans_several_targets_and_a_linked_one(tmp_path):
     bpy.data.libraries.write(str(tmp_path / "library.blend"), {scenes.grid()})
     bpy.ops.wm.read_homefile(use_empty=True)
