@@ -68,6 +68,10 @@ def _keep_name_unique(brush: Any, _context: bpy.types.Context) -> None:
         brush.name = name
 
 
+def _is_camera(_brush: Any, obj: Any) -> bool:
+    return obj.type == "CAMERA"
+
+
 def unused_name(name: str, taken: Any) -> str:
     """`name`, with a number after it if `taken` holds it."""
     candidate, number = name, 1
@@ -152,7 +156,7 @@ class SurfaceDresserBrush(LimitFields, bpy.types.PropertyGroup):
     )
     view_camera: PointerProperty(
         name="From", description="The camera that must see the paint; the viewport if empty",
-        type=bpy.types.Object, poll=lambda _brush, obj: obj.type == "CAMERA",
+        type=bpy.types.Object, poll=_is_camera,
     )  # fmt: skip
     selected_faces: BoolProperty(
         name="Selected Faces", description="Paint only the faces selected in Edit Mode"

@@ -57,10 +57,11 @@ def write(obj: bpy.types.Object, found: Projection | None, to_mesh: Array, offse
 
 def restyle(obj: bpy.types.Object) -> None:
     mesh, decal = own_mesh(obj), records.decal_of(obj)
-    places, fades = (meshes.read_attribute(mesh, name) for name in (_PLACE, _FADE))
-    if places is None or fades is None or not len(fades):
+    names = _PLACE, _FADE, ".corner_vert"
+    places, fades, vertices = (meshes.read_attribute(mesh, name) for name in names)
+    if places is None or fades is None or vertices is None or not len(fades):
         return
-    uvs = places.take(meshes.read_attribute(mesh, ".corner_vert"), axis=0)
+    uvs = places.take(vertices, axis=0)
     if decal.mirror:
         uvs[:, 0] = 1 - uvs[:, 0]
     columns, rows = decal.atlas

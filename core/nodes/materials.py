@@ -84,7 +84,7 @@ def zero_alphas(objects: list[bpy.types.Object]) -> dict[str, list[Any]]:
     Some FBX files import so. Solid shading hides it, and washing would seem to eat the mesh.
     """
     used = {slot.material for obj in objects for slot in obj.material_slots}
-    found = {m.name: _zero_alphas_of(m) for m in used if _stack_tree(m) and not m.library}
+    found = {m.name: _zero_alphas_of(m) for m in used if m and _stack_tree(m) and not m.library}
     return {name: found[name] for name in sorted(found) if found[name]}
 
 

@@ -114,7 +114,7 @@ class _Tally:
         counted = {p.key: self._count(canvas, levels, p) for p in canvas.patches_of(stale)}
         if len(stale) == len(used):
             tiles = sorted(counted)  # in whatever order they came
-            self._sums = np.concatenate([np.empty((3, 0)), *map(counted.get, tiles)], axis=1)
+            self._sums = np.concatenate([np.empty((3, 0)), *(counted[t] for t in tiles)], axis=1)
             self._firsts[tiles] = np.cumsum([0, *(counted[tile].shape[1] for tile in tiles)])[:-1]
         else:
             for tile, sums in counted.items():
