@@ -20,6 +20,7 @@ SNIPPETS = {
 @pytest.mark.parametrize("name", SNIPPETS)
 def test_a_snippet_runs_and_leaves_dressing(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PWD", str(tmp_path))  # where Blender 4.2 puts a relative path
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     exec(SNIPPETS[name], {})
     assert any(obj.surface_dresser.schema for obj in bpy.data.objects)
