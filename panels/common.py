@@ -68,10 +68,13 @@ def tick_icon(is_ticked: bool) -> str:
     return "CHECKBOX_HLT" if is_ticked else "CHECKBOX_DEHLT"
 
 
-def fitted_length(layout: Any, tool: Any, field: str, operator: str) -> None:
-    """A length that follows the targets until it is set, and the button that fits it to them."""
+def fitted_length(layout: Any, tool: Any, field: str, operator: str, through: str = "") -> None:
+    """A length that follows the targets until it is set, and the button that fits it to them.
+
+    `through` names a property that is edited in the field's place.
+    """
     row, is_set = layout.row(align=True), tool.is_property_set(field)
     if is_set:
-        row.prop(tool, field)
+        row.prop(tool, through or field)
     text = "" if is_set else f"{field.title()}: Automatic"
     row.operator(operator, text=text, icon="FULLSCREEN_ENTER")

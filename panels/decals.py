@@ -54,7 +54,7 @@ def draw_tool_look(layout: Any, tool: Any) -> None:
 
 
 def draw_sizes(layout: Any, tool: Any) -> None:
-    fitted_length(layout, tool, "size", "surface_dresser.fit_decal_size")
+    fitted_length(layout, tool, "size", "surface_dresser.fit_decal_size", "size_with_depth")
     if tool.is_property_set("size"):
         layout.prop(tool, "depth")
     layout.prop(tool, "rotation")

@@ -39,6 +39,12 @@ def _pick(tool: Any, index: int) -> None:
         folder.problem = str(error)
 
 
+def _resize(tool: Any, size: float) -> None:
+    if tool.is_property_set("depth"):
+        tool.depth *= size / tool.size
+    tool.size = size
+
+
 class SurfaceDresserDecalTool(bpy.types.PropertyGroup):
     mode: EnumProperty(name="Mode", description="What a drag does", items=MODES, options=set())
     # While these two are unset, they follow the size of the targets.
@@ -49,6 +55,11 @@ class SurfaceDresserDecalTool(bpy.types.PropertyGroup):
     depth: FloatProperty(
         name="Depth", description="How far the decal reaches along its normal, half to each side",
         default=0.2, min=1e-6, step=1, precision=3, unit="LENGTH", options=set(),
+    )  # fmt: skip
+    size_with_depth: FloatProperty(
+        name="Size", description="The decal's width. The picture's proportions give its height, "
+        "and the depth keeps in step", min=1e-6, step=1, precision=3, unit="LENGTH", options=set(),
+        get=lambda tool: tool.size, set=_resize,
     )  # fmt: skip
     rotation: FloatProperty(
         name="Rotation", description="Anticlockwise from upright", subtype="ANGLE", options=set()

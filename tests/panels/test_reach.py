@@ -7,7 +7,7 @@ import surface_dresser as sd
 from scenes import grid, material, select_only
 from surface_dresser.operators import audit
 
-from .recording import shown
+from .recording import shown, use_tool
 
 ops = bpy.ops.surface_dresser
 
@@ -143,3 +143,13 @@ def test_a_road_can_be_an_overlay_so_that_clearing_it_brings_back_the_ground(sur
     ops.fill_layer(value=0)
     assert [layer.kind for layer in surface.layers] == ["blend", "blend", "overlay"]
     assert surface.dominant_layer((0, 0, 0)) == "Rock"
+
+
+def test_a_typed_decal_size_takes_the_depth_along(surface):
+    use_tool("Decal")
+    ops.fit_decal_size()
+    tool = bpy.context.scene.surface_dresser.decal_tool
+    tool.size, tool.depth = 4, 2
+    assert "size_with_depth" in shown("PT_next_decal")
+    tool.size_with_depth = 1
+    assert (tool.size, tool.depth, tool.size_with_depth) == (1, 0.5, 1)
