@@ -45,6 +45,14 @@ class LastAudit:
 last = LastAudit()
 
 
+def repeat() -> None:
+    """Bring the list up to date after a mend, which must not fail with it."""
+    try:
+        last.run(last.surface, **last.options)
+    except DresserError:  # one of its objects is gone
+        forget()
+
+
 @bpy.app.handlers.persistent
 def forget(*_args: Any) -> None:
     last.__init__()
@@ -154,7 +162,4 @@ class SURFACE_DRESSER_OT_fix_finding(FindingOperator):
         finding, surface = last.finding(self.index), last.surface
         with wait_cursor(context), _reporting_notes(self, surface):
             finding.fix()
-            try:
-                last.run(surface, **last.options)
-            except DresserError:  # one of its objects is gone, but the fix needs its undo step
-                forget()
+            repeat()

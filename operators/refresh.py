@@ -6,7 +6,7 @@ from bpy.props import EnumProperty, FloatProperty
 
 from ..core.api import Surface
 from ..core.errors import DresserError
-from . import staleness
+from . import audit, staleness
 from .reporting import SurfaceOperator, report_notes
 from .targets import active_targets, shown_targets
 
@@ -47,6 +47,8 @@ class SURFACE_DRESSER_OT_refresh(WholeDressingOperator):
     def change(self, context: Any, surface: Surface) -> None:
         self.report({"INFO"}, str(surface.refresh(self.reach or None)))
         staleness.forget()
+        if audit.last.findings:
+            audit.repeat()
 
 
 class SURFACE_DRESSER_OT_transfer(WholeDressingOperator):

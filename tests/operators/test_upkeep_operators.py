@@ -81,3 +81,11 @@ def test_a_finding_about_what_is_gone_is_harmless(grass):
     assert bpy.context.object.name == "Grid"
     bpy.ops.wm.read_homefile(use_empty=True)
     assert audit.last.findings == []
+
+
+def test_refresh_takes_what_it_mended_off_the_list(grass):
+    bpy.context.object.location.z, grass.budget = -5, 1
+    ops.audit()
+    assert {finding.kind for finding in audit.last.findings} == {"floating_plants", "over_budget"}
+    ops.refresh()
+    assert [finding.kind for finding in audit.last.findings] == ["over_budget"]
