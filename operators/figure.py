@@ -77,7 +77,9 @@ def shown_figure(context: Any) -> Figure | None:
     surface, names = shown_surface(context), tuple(x.name for x in cleaned_layers(context))
     if surface is None or not names or context.mode != "OBJECT" or maps_to_ask_for(context):
         return None
-    question = _counter.asked = _Question(surface, names, shown_targets(context)[0].name)
+    first = shown_targets(context)[0]
+    active_name = first.name if first == context.view_layer.objects.active else ""
+    question = _counter.asked = _Question(surface, names, active_name)
     is_outdated = (question, changes.epoch()) != (_counter.answered, _counter.epoch)
     if is_outdated and current_drag() is None and not must_wait(context):
         if bpy.app.background:  # where no timer runs
@@ -131,10 +133,10 @@ def format_clean(coverage: float) -> str:
 
 
 def figure_lines(scene: Any, figure: Figure) -> list[str]:
-    """For the selection and, if that is more, for the active object."""
+    """For the selection and, if that is more, for the active mesh."""
     left = format_area(scene, figure.coverage * figure.area)
     lines = [f"{format_clean(figure.coverage)}, {left} left"]
-    if figure.object_count > 1:
+    if figure.object_count > 1 and figure.object_name:
         lines.append(f"{format_clean(figure.object_coverage)}: {figure.object_name}")
     return lines
 

@@ -97,6 +97,16 @@ def test_the_figure_is_counted_only_after_a_change(room):
     assert lines() == ["50% clean, 4 m² left", "99% clean: Grid.001"]
 
 
+def test_an_active_empty_singles_out_none_of_its_meshes(room):
+    meshes = list(bpy.context.scene.objects)
+    bpy.ops.object.empty_add()
+    for obj in meshes:
+        obj.parent = bpy.context.object
+    bpy.context.view_layer.update()
+    shown = figure.shown_figure(bpy.context)
+    assert figure.figure_lines(bpy.context.scene, shown) == ["0% clean, 8 m² left"]
+
+
 def test_a_large_map_is_counted_only_when_asked(plane):
     ops.add_layer(preset="DIRT", resolution=2100)
     assert figure.shown_figure(bpy.context) is None
