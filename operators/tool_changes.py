@@ -1,4 +1,4 @@
-"""Redraws the viewports when the tool changes, since our panels and overlays follow it.
+"""Redraws what follows the tool when it changes: our panels, overlays and key hints.
 
 Blender itself then redraws only the toolbar and the tool's header.
 """
@@ -13,7 +13,13 @@ _OWNER = object()
 
 
 def _redraw() -> None:
-    redraw_viewports(bpy.context)
+    context: Any = bpy.context
+    redraw_viewports(context)
+    for window in context.window_manager.windows:
+        # The status bar is in no screen, so only setting its text redraws it.
+        if not window.modal_operators:
+            with context.temp_override(window=window):
+                window.workspace.status_text_set_internal(None)
 
 
 @bpy.app.handlers.persistent

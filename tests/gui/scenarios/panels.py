@@ -4,6 +4,8 @@ import bpy
 
 import surface_dresser as sd
 from surface_dresser import panels
+from surface_dresser.operators.probing import PROBE_TOOL
+from surface_dresser.panels import hints
 from surface_dresser.panels.common import TOOLS
 
 SIDEBAR = [cls for cls in panels._CLASSES if getattr(cls, "bl_region_type", "") == "UI"]
@@ -195,3 +197,16 @@ def the_tab_follows_a_tool_chosen_elsewhere(driver):
             assert panel in drawn
     finally:
         _replace(originals)
+
+
+def the_key_hints_follow_the_tool_while_the_mouse_rests(driver):
+    drawn, original = [], hints.HINTS[PROBE_TOOL]
+    hints.HINTS[PROBE_TOOL] = lambda scene: drawn.append(scene) or original(scene)
+    try:
+        yield from driver.move_to_pixel(driver.window.width - 20, driver.window.height // 4)
+        yield 0.5
+        driver.call(bpy.ops.wm.tool_set_by_id, name=PROBE_TOOL)
+        yield from driver.settle()
+        assert drawn
+    finally:
+        hints.HINTS[PROBE_TOOL] = original
