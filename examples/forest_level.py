@@ -87,6 +87,7 @@ def main(options: argparse.Namespace) -> None:
 
     sites = ground.find_sites(2, ["road", "rock"], count=5, slope=radians(20))
     np.savetxt(options.out / "dig_sites.csv", sites, "%.3f", ",")
+    ground.mark_sites(sites, 2, ["road", "rock"], name="Dig Site")
     for site in sites:
         trees.erase([site], radius=4)
 

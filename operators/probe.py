@@ -5,15 +5,13 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
-from mathutils import Matrix, Vector
 
 from ..core.api import Surface
-from ..core.api.queries import MAX_PICTURE_SIDE
+from ..core.api.queries import MAX_MARKS, MAX_PICTURE_SIDE
 from ..core.api.saved_brushes import toggle_layer
 from ..core.data.settings import editable_settings
 from ..core.errors import DresserError
 from ..core.query.finding import UP
-from ..core.query.footprints import frame_of
 from .drawing import probe_cursor, ring
 from .probing import probe_of, rule_of, shape_of, shown_layers, verdict
 from .reporting import ReportingOperator, SurfaceOperator, refuse, report_notes
@@ -21,22 +19,9 @@ from .screen_path import Projection
 from .targets import target_surface
 
 
-def _add_empty(context: Any, location: Any, axis: Any = UP) -> None:
-    """It is left unselected, so that the ground stays the target."""
-    if context.collection.library or context.collection.override_library:
-        raise DresserError(f"Collection '{context.collection.name}' is linked: choose a local one")
-    probe, empty = probe_of(context), bpy.data.objects.new("Site", None)
-    empty.location = location
-    facing = Matrix(frame_of(Vector(axis).normalized().to_tuple()).T.tolist())
-    if probe.shape == "CIRCLE":
-        empty.empty_display_type, empty.empty_display_size = "SPHERE", probe.radius
-    else:
-        width, height = probe.size
-        empty.empty_display_type, empty.empty_display_size = "CUBE", width / 2
-        empty.scale.y = height / width
-        facing = facing @ Matrix.Rotation(probe.rotation, 3, "Z")
-    empty.rotation_euler = facing.to_euler()
-    context.collection.objects.link(empty)
+def _mark(context: Any, surface: Surface, centers: Any, shape: dict[str, Any]) -> None:
+    """The empties are left unselected, so that the ground stays the target."""
+    surface.mark_sites(centers, collection=context.collection, **rule_of(context), **shape)
 
 
 class SURFACE_DRESSER_OT_drop_site(SurfaceOperator):
@@ -63,7 +48,7 @@ class SURFACE_DRESSER_OT_drop_site(SurfaceOperator):
             surface, shape = target_surface(context), shape_of(probe_of(context))
             site = surface.check_site(tuple(self.location), **rule_of(context), **shape)
             if site.clear:
-                _add_empty(context, self.location, shape["axis"])
+                _mark(context, surface, [tuple(self.location)], shape)
         except DresserError as error:
             return refuse(self, error)
         report_notes(self, surface)
@@ -82,7 +67,7 @@ class SURFACE_DRESSER_OT_find_sites(SurfaceOperator):
     bl_label = "Find Sites"
 
     count: IntProperty(
-        name="Count", description="The most sites to add", default=10, min=1, max=10_000
+        name="Count", description="The most sites to add", default=10, min=1, max=MAX_MARKS
     )
     seed: IntProperty(name="Seed", description="Another seed gives other sites", min=0)
     min_slope: FloatProperty(
@@ -103,8 +88,7 @@ class SURFACE_DRESSER_OT_find_sites(SurfaceOperator):
         centres = surface.find_sites(
             radius, count=self.count, seed=self.seed, slope=slope, **rule_of(context)
         )
-        for centre in centres:
-            _add_empty(context, centre)
+        _mark(context, surface, centres, shape_of(probe) | {"axis": UP, "depth": None})
         if probe.axis != "Z":
             self.report({"INFO"}, "Sites are found in plan view, whatever the probe's axis")
         # Finding none still finishes, so that Adjust Last Operation stays open.

@@ -45,7 +45,9 @@ class SURFACE_DRESSER_OT_refresh(WholeDressingOperator):
     reach: _reach()
 
     def change(self, context: Any, surface: Surface) -> None:
-        self.report({"INFO"}, str(surface.refresh(self.reach or None)))
+        result = surface.refresh(self.reach or None)
+        if result.changed or not surface.notes:  # a note may tell of sites that moved
+            self.report({"INFO"}, str(result))
         staleness.forget()
         if audit.last.findings:
             audit.repeat()

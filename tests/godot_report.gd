@@ -15,7 +15,12 @@ func _initialize() -> void:
 	root.add_child(scene)
 	await physics_frame
 	await physics_frame
-	var report := {"chunks": [], "meshes": []}
+	var report := {"chunks": [], "meshes": [], "sites": []}
+	for node in scene.find_children("*", "Marker3D"):
+		var size: Vector2 = node.get_meta("size", Vector2.ZERO)
+		report.sites.append({
+			"name": node.get_meta("name"), "matrix": rows(node.global_transform),
+			"radius": node.get_meta("radius"), "size": [size.x, size.y]})
 	for node in scene.find_children("*", "MultiMeshInstance3D"):
 		var many: MultiMesh = node.multimesh
 		report.chunks.append({

@@ -85,6 +85,7 @@ LIMITS = {
     "Faces along a terrain's side": "data.terrain.MAX_CUTS",
     "Texels along a flattened texture's side": "paint.flattening.MAX_SIDE",
     "Sites in one search": "api.queries.MAX_SITES",
+    "Sites marked at once": "api.queries.MAX_MARKS",
     "Pixels along a site's picture": "api.queries.MAX_PICTURE_SIDE",
     "Triangles under one decal": "decals.projecting.MAX_TRIANGLES",
     "Decals in one stamping stroke": "api.stamping.MAX_STAMPS",

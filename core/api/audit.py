@@ -11,8 +11,17 @@ from ..data import changes, meshes, records
 from ..decals import objects as decal_objects
 from ..decals import refreshing
 from ..errors import DresserError
+from ..query import markers
 from ..scatter import grounds
-from . import audit_decals, audit_images, audit_paint, audit_plants, audit_scatters, lifecycle
+from . import (
+    audit_decals,
+    audit_images,
+    audit_paint,
+    audit_plants,
+    audit_scatters,
+    audit_sites,
+    lifecycle,
+)
 from .finding import Finding, Remedy, guarded
 from .scatter_settings import CHECKS, layer_names
 from .scope import Scope
@@ -77,6 +86,13 @@ def _findings(
     if decals := refreshing.on(own):
         yield from audit_decals.check(decals, partial(_refresh_under, make))
         yield from audit_images.check_decals(decals)
+    by_ground: dict[tuple[Any, ...], Objects] = {}
+    for empty in markers.on(own):
+        stack = records.stack_of(empty.parent)
+        members = by_stack[records.tree_of(stack)] if stack else [empty.parent]
+        by_ground.setdefault(tuple(members), []).append(empty)
+    for members, empties in by_ground.items():
+        yield from guarded(empties[0], _of_sites(make, list(members), empties))
 
 
 def _refresh(make: MakeSurface, objects: Objects) -> Remedy:
@@ -101,6 +117,10 @@ def _of_paint(make: MakeSurface, members: Objects) -> Iterator[Finding]:
         records.require_known_schema(records.member_of(obj))
         meshes.require_object_mode(obj)
     yield from audit_paint.check(make(members), stack, _refresh(make, members))
+
+
+def _of_sites(make: MakeSurface, members: Objects, empties: Objects) -> Iterator[Finding]:
+    yield from audit_sites.check(make(members), empties, _refresh(make, members))
 
 
 def _of_scatter(

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from .. import notes
 from ..data import maps, matching, meshes, progress, records, shapes, uv_sizes
@@ -29,6 +30,8 @@ from ..maths import triangles
 from ..maths.arrays import Array, unit
 from ..nodes import droplet_instances
 from ..paint import atlas, flattening, measuring, writing
+from ..query import markers
+from ..query.footprints import Rectangle
 from ..scatter import objects as scatters
 from ..scatter import reseating
 from .scatter import Scatter
@@ -59,7 +62,8 @@ def dressing_of(targets: Targets, *, flatten: bool) -> model.Dressing:
         ]
         materials.describe()
     listed = list(dict.fromkeys(each.stack for each in placed if each.stack))
-    return model.Dressing(placed, listed, decals, planted, reading_camera.read(geometry))
+    sites = [_site(empty) for empty in markers.on(objects)]
+    return model.Dressing(placed, listed, decals, planted, sites, reading_camera.read(geometry))
 
 
 def _stacks(targets: Targets, *, flatten: bool) -> tuple[dict[Any, model.Stack], dict[Any, Needs]]:
@@ -156,6 +160,16 @@ def _scatter(obj: Any, foliage: Foliage, objects: list[Any]) -> model.Scatter:
     if reseating.is_stale(obj, Targets(scatter.grounds).geometry()):
         notes.warn(f"The surface has changed under '{scatter.name}'. Refresh the dressing")
     return foliage.read(obj, scatter.name, np.flatnonzero(is_shown))
+
+
+def _site(empty: Any) -> model.Site:
+    footprint = markers.footprint_of(empty)
+    facing, size = Matrix(footprint.frame.T.tolist()), None
+    if isinstance(footprint, Rectangle):
+        facing = facing @ Matrix.Rotation(footprint.rotation, 3, "Z")
+        size = footprint.width, footprint.height
+    turn = np.array(facing.to_quaternion().normalized())
+    return model.Site(empty.name, footprint.center, turn, footprint.reach, size)
 
 
 def ground_of(targets: Targets, is_wanted: bool | None) -> terrain.Ground | None:

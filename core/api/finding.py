@@ -21,6 +21,8 @@ KINDS = {
     "missing_ground": "Missing Ground",
     "stale_decals": "Stale Decals",
     "decals_set_aside": "Decals Set Aside",
+    "sites_adrift": "Sites Adrift",
+    "blocked_sites": "Blocked Sites",
     "stale_paint": "Stale Paint",
     "weight_sum": "Blend Weights",
     "unfit_uvs": "Unfit UVs",

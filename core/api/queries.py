@@ -1,6 +1,7 @@
 """The members of Surface that ask what ground lies where."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +9,17 @@ import bpy
 import numpy as np
 
 from .. import checks, notes
-from ..data import bake_mode
+from ..data import bake_mode, homes
 from ..errors import DresserError
 from ..maths.arrays import Array
-from ..query import finding, picture, sites
+from ..query import finding, markers, picture, sites
 from ..query.footprints import Circle, Footprint, Rectangle
 from ..query.sites import Site
 from .ground import Ban, LayeredGround
 from .layer_base import LayerBase
 from .scope import Scope
 
-MAX_SITES = 1_000_000
+MAX_SITES, MAX_MARKS = 1_000_000, 10_000
 MAX_PICTURE_SIDE = 2048
 _WITHIN_REACH = 0.1  # of the surface's size
 
@@ -182,6 +183,42 @@ class SurfaceQueries:
         return finding.find(
             self._ground(forbidden, allowed, threshold), radius, count, seed, limits
         )
+
+    def mark_sites(
+        self,
+        centers: Any,
+        radius: float | None = None,
+        forbidden: Any = (),
+        *,
+        allowed: Any = None,
+        threshold: float | None = None,
+        name: str = "Site",
+        collection: bpy.types.Collection | None = None,
+        **shape: Any,
+    ) -> list[bpy.types.Object]:
+        """An empty for each site, clear or not, which refresh, audit and export then look after."""
+        points, name = checks.points(centers), checks.name(name, "A site's name")
+        if len(points) > MAX_MARKS:
+            raise DresserError(f"At most {MAX_MARKS:,} sites can be marked at once")
+        if not isinstance(collection, bpy.types.Collection | None):
+            raise DresserError(f"collection must be a Collection or None, not {collection!r}")
+        if collection and (collection.library or collection.override_library):
+            raise DresserError(f"Collection '{collection.name}' is linked: choose a local one")
+        outline = _footprint((0, 0, 0), radius, **shape)
+        limit = None if threshold is None else checks.fraction(threshold, "threshold")
+        ban = self._ban(_names(forbidden), None if allowed is None else _names(allowed), limit)
+        names = sorted(ban.names, key=str)
+        layers = [each and (self._scope.parts(each)[0].layer.uid, each) for each in names]
+        terms, geometry = (
+            markers.Terms(layers, limit, outline.depth),
+            self._scope.targets.geometry(),
+        )
+        under, empties = geometry.shape_indices(geometry.nearest(points).triangles), []
+        for point, index in zip(points, under.tolist(), strict=True):
+            host = geometry.shapes[index]
+            empties.append(markers.create(host, replace(outline, center=point), terms, name))
+            (collection or homes.collection_for(host, "Sites")).objects.link(empties[-1])
+        return empties
 
 
 def _names(layers: Any) -> tuple[str | None, ...]:

@@ -1,5 +1,6 @@
 """The members of Surface that fit its dressing to meshes that have changed."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import bpy
@@ -9,9 +10,11 @@ from ..data import changes, meshes, progress
 from ..data.geometry import Geometry
 from ..data.targets import Targets
 from ..decals import refreshing as decals
+from ..errors import DresserError
 from ..nodes import materials
 from ..notes import some_names
 from ..paint import carrying, leftovers, staleness, writing
+from ..query import markers
 from ..scatter import grounds, objects, reseating
 from . import scatter_upkeep
 from .scope import Scope
@@ -129,9 +132,20 @@ class SurfaceRefreshing:
                     plants, stickers = _plan_rest(targets, reach)
                 for plan in (*plants, stickers):
                     plan.commit()
+                _seat_sites(targets)
             painted = {*undressed, *(obj for plan in paint for obj in plan.changed)}
             texts = leftovers.mention(aside) + mention_set_aside(plants, stickers.set_aside)
         return Refreshed(len(painted), sum(plan.moved for plan in plants), stickers.changed, texts)
+
+
+def _seat_sites(targets: Targets) -> None:
+    empties, moved = markers.on(targets.objects()), []
+    geometry = targets.geometry() if empties else None
+    for empty in empties:
+        with suppress(DresserError):  # the audit names a site that cannot be read
+            moved += [empty.name] if geometry and markers.seat(geometry, empty) else []
+    if moved:
+        notes.tell(f"Moved {some_names(moved)} onto the surface")
 
 
 def _plan_rest(targets: Targets, reach: float | None) -> tuple[list[reseating.Plan], Any]:

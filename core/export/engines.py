@@ -8,7 +8,7 @@ from .. import notes
 from ..data import progress
 from . import axes, gltf, tables, terrain
 from .godot import scene as godot_scene
-from .model import Dressing, Mesh, Placed, Scatter, Species, Stack
+from .model import Dressing, Mesh, Placed, Scatter, Site, Species, Stack
 from .output import FORMAT, MANIFEST, VERSION, Output
 
 SCENE = "scene.glb"
@@ -75,6 +75,7 @@ def write(
             "stacks": [writer.stack(each) for each in dressing.stacks],
             "decals": [writer.decals(each) for each in dressing.decals],
             "scatters": [writer.scatter(each) for each in scatters],
+            "sites": [writer.site(each) for each in dressing.sites],
             "terrain": None,
         }
     output.write(SCENE, writer.scene.document.packed())
@@ -113,6 +114,17 @@ class _Writer:
 
     def decals(self, placed: Placed) -> dict[str, Any]:
         return {"material": placed.name, "count": placed.merged, "node": self.scene.place(placed)}
+
+    def site(self, site: Site) -> dict[str, Any]:
+        own_axes = self._engine.axes
+        return {
+            "name": site.name,
+            "node": self.scene.mark(site),
+            "position": own_axes.positions(site.translation).tolist(),
+            "rotation": own_axes.rotations(site.rotation).tolist(),
+            "radius": site.radius * own_axes.unit,
+            "size": site.size and [side * own_axes.unit for side in site.size],
+        }
 
     def stack(self, stack: Stack) -> dict[str, Any]:
         paths = [self._output.picture(each.picture, "maps") for each in stack.maps]

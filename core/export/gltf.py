@@ -6,7 +6,7 @@ import numpy as np
 
 from . import glb, welding
 from .axes import Y_UP
-from .model import Material, Mesh, Picture, Placed, Primitive, Scatter, Species, Texture
+from .model import Material, Mesh, Picture, Placed, Primitive, Scatter, Site, Species, Texture
 
 _INSTANCING, _TRANSFORM = "EXT_mesh_gpu_instancing", "KHR_texture_transform"
 
@@ -32,6 +32,14 @@ class Scene:
             "translation": Y_UP.positions(placed.translation).tolist(),
             "rotation": Y_UP.rotations(placed.rotation).clip(-1, 1).tolist(),
             "scale": Y_UP.scales(placed.scale).tolist(),
+        }
+        return self.node(entry)
+
+    def mark(self, site: Site) -> int:
+        entry = {
+            "name": site.name,
+            "translation": Y_UP.positions(site.translation).tolist(),
+            "rotation": Y_UP.rotations(site.rotation).clip(-1, 1).tolist(),
         }
         return self.node(entry)
 

@@ -134,6 +134,14 @@ class Scatter(NamedTuple):
     species: list[Species]
 
 
+class Site(NamedTuple):
+    name: str
+    translation: Array
+    rotation: Array  # turns +Z to the site's axis
+    radius: float  # for a rectangle, of the circle round it
+    size: tuple[float, float] | None
+
+
 class Camera(NamedTuple):
     translation: Array
     rotation: Array
@@ -147,4 +155,5 @@ class Dressing(NamedTuple):
     stacks: list[Stack]
     decals: list[Placed]
     scatters: list[Scatter]
+    sites: list[Site]
     camera: Camera

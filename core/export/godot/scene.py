@@ -10,7 +10,7 @@ from ...maths import quaternions
 from ...maths.arrays import Array, lengths
 from ...maths.file_names import Names
 from ..axes import Y_UP
-from ..model import Camera, Dressing, Instances, Mesh, Placed, Scatter, Species
+from ..model import Camera, Dressing, Instances, Mesh, Placed, Scatter, Site, Species
 from ..output import Output
 from . import meshes
 from .materials import Materials, write_import_settings
@@ -60,6 +60,9 @@ def write(output: Output, dressing: Dressing, collision: bool, project: bool) ->
     foliage = scene.node(".", "Foliage", "Node3D")
     for scatter in dressing.scatters:
         scene.plant(foliage, scatter)
+    sites = scene.node(".", "Sites", "Node3D")
+    for site in dressing.sites:
+        scene.mark(sites, site)
     _add_preview(scene, dressing.camera)
     output.write(SCENE, scene.file.pieces("gd_scene"))
     write_import_settings(output)
@@ -129,6 +132,14 @@ class _Scene:
             own[f"surface_material_override/{number}"] = self._materials.link(each.material, placed)
         own["metadata/name"] = placed.name
         return self.node(parent, placed.name, "MeshInstance3D", settings | own)
+
+    def mark(self, parent: str, site: Site) -> None:
+        (matrix,) = _matrices(site.translation[None], site.rotation[None], np.ones((1, 3)))
+        own = {"transform": _transform(matrix), "metadata/name": site.name}
+        own["metadata/radius"] = float(site.radius)
+        if site.size:
+            own["metadata/size"] = Numbers("Vector2", site.size)
+        self.node(parent, site.name, "Marker3D", own)
 
     def plant(self, parent: str, scatter: Scatter) -> None:
         place = {"position": Numbers("Vector3", Y_UP.positions(scatter.origin))}

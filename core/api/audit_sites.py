@@ -1,0 +1,42 @@
+"""The audit of whether marked sites still lie on clear ground."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import bpy
+
+from ..notes import some_names
+from ..query import markers, sites
+from .finding import Finding, Remedy, Spot
+
+if TYPE_CHECKING:
+    from .surface import Surface
+
+
+def check(
+    surface: "Surface", empties: list[bpy.types.Object], refresh: Remedy
+) -> Iterator[Finding]:
+    targets = surface._scope.targets
+    geometry = targets.geometry()
+    if adrift := [empty for empty in empties if markers.is_adrift(geometry, empty)]:
+        remedy = refresh
+        if any(empty.library or empty.constraints for empty in adrift):
+            remedy = Remedy("Move them onto it")
+        yield _about("sites_adrift", adrift, "The surface has moved away from {}", remedy)
+    by_uid = {layer.uid: layer.name for stack, _ in targets.stacks() for layer in stack.layers}
+    known, blocked = {*by_uid.values(), None}, []
+    for empty in empties:
+        terms = markers.terms_of(empty)
+        names = [layer and by_uid.get(*layer) for layer in terms.forbidden]
+        ground = surface._ground([name for name in names if name in known], None, terms.threshold)
+        if not sites.check(ground, markers.footprint_of(empty)).clear:
+            blocked.append(empty)
+    if blocked:
+        remedy = Remedy("Move or remove them")
+        yield _about("blocked_sites", blocked, "The ground is no longer clear at {}", remedy)
+
+
+def _about(kind: str, empties: list[bpy.types.Object], sentence: str, remedy: Remedy) -> Finding:
+    first, names = markers.footprint_of(empties[0]), [empty.name for empty in empties]
+    message, spot = sentence.format(some_names(names)), Spot(first.center, 4 * first.reach)
+    return Finding(kind, message, empties[0], remedy, spot, count=len(names), names=names)
