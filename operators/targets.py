@@ -13,6 +13,7 @@ from ..core.data.settings import active_brush
 from ..core.decals import droplets
 from ..core.decals import objects as decals
 from ..core.errors import DresserError
+from ..core.query import markers
 from ..core.scatter.grounds import objects_of as grounds_of
 
 T = TypeVar("T")
@@ -22,7 +23,7 @@ def find_targets(context: Any) -> list[Any]:
     """The active mesh, then the other selected, visible meshes.
 
     A selected empty stands for its mesh descendants, since importers parent a model to one.
-    A decal, a scatter or water stands for the surface that it lies on.
+    A decal, a scatter, a site or water stands for the surface that it lies on.
     """
     view_layer = context.view_layer
     active = view_layer.objects.active
@@ -48,7 +49,7 @@ def _meshes_of(objects: list[Any], view_layer: Any) -> list[Any]:
 
 
 def _stood_for(obj: Any, *, is_active: bool) -> list[Any]:
-    if droplets.is_holder(obj):
+    if droplets.is_holder(obj) or markers.is_marker(obj):
         return [obj.parent] if obj.parent else []
     if records.is_scatter(obj):
         return grounds_of(obj)

@@ -43,12 +43,15 @@ def create(host: Shape, footprint: Footprint, terms: Terms, name: str) -> bpy.ty
     return empty
 
 
+def is_marker(obj: bpy.types.Object) -> bool:
+    return obj.type == "EMPTY" and _TERMS in obj and obj.parent is not None
+
+
 def on(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
     """By name."""
     own = set(objects)
-    found = (obj for obj in bpy.data.objects if obj.type == "EMPTY" and _TERMS in obj)
-    shown = (obj for obj in found if obj.parent in own and obj.users)
-    return sorted(shown, key=lambda obj: obj.name_full)
+    found = (obj for obj in bpy.data.objects if is_marker(obj) and obj.parent in own and obj.users)
+    return sorted(found, key=lambda obj: obj.name_full)
 
 
 def terms_of(empty: bpy.types.Object) -> Terms:

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 import surface_dresser as sd
+from scenes import select_only
 from surface_dresser.core.api.forbidden_display import forbidden_displays
 from surface_dresser.core.api.ground import Ban
 from surface_dresser.operators.probing import read
+from surface_dresser.operators.targets import find_targets
 
 ops = bpy.ops.surface_dresser
 ROAD = Ban(frozenset({"road"}))
@@ -43,6 +45,16 @@ def test_only_a_clear_site_gets_an_empty():
     assert ops.drop_site(location=(0, -0.5, 0)) == {"FINISHED"}
     assert sites().tolist() == [[0, -0.5, 0]]
     assert bpy.context.selected_objects == [bpy.data.objects["Grid"]]
+
+
+def test_a_found_site_keeps_the_probes_rule_and_stands_for_its_ground():
+    surface = ground()
+    ops.find_sites(count=3)
+    first = bpy.data.objects["Site"]
+    surface.layers["road"].paint([first.location], sd.Brush(0.1, falloff="constant"))
+    assert [(each.kind, each.names) for each in surface.audit()] == [("blocked_sites", ["Site"])]
+    select_only(first)
+    assert find_targets(bpy.context) == surface.objects
 
 
 def test_a_rectangle_is_turned_and_resized():
