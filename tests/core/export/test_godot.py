@@ -33,12 +33,12 @@ def test_the_level_opens_as_it_was(tmp_path, godot, monkeypatch, is_large):
     plants.cull_render, plants.cull_distance = True, 80
     surface.objects[0].name = plants.name = surface.layers["road"].name = ODD
     plants.species["Reed"].name = ODD
-    surface.mark_sites([(5, 0, 0.5)], size=(4, 3), rotation=np.pi / 2, name=ODD)
+    (empty,) = surface.mark_sites([(5, 0, 0.5)], size=(4, 3), rotation=np.pi / 2, name=ODD)
     surface.export(tmp_path / "level", "godot")
     report, view = opened(godot, tmp_path)
 
     (site,) = report["sites"]
-    assert (site["name"], site["radius"], site["size"]) == (ODD, pytest.approx(2.5), [4, 3])
+    assert (site["name"], site["radius"], site["size"]) == (empty.name, pytest.approx(2.5), [4, 3])
     turned = [[0, -1, 0, 5], [1, 0, 0, 0], [0, 0, 1, 0.5], [0, 0, 0, 1]]
     assert np.allclose(from_engine(site["matrix"], TO_GLTF), turned, atol=1e-5)
     near = [chunk for chunk in report["chunks"] if chunk["range"][0] == 0]
