@@ -3,6 +3,7 @@
 blender --enable-event-simulate --python in_blender.py -- FOLDER CORPUS MODULE.SCENARIO...
 """
 
+import faulthandler
 import importlib
 import json
 import os
@@ -50,6 +51,7 @@ def advance():
     os._exit(code)
 
 
+faulthandler.enable()  # so that a crash of Blender shows which of our lines was running
 folder, corpus, *names = sys.argv[sys.argv.index("--") + 1 :]
 running = run(Path(folder), Path(corpus), names)
 preferences = bpy.context.preferences
