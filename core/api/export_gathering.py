@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from .. import notes
 from ..data import maps, matching, meshes, progress, records, shapes, uv_sizes
@@ -164,11 +163,8 @@ def _scatter(obj: Any, foliage: Foliage, objects: list[Any]) -> model.Scatter:
 
 def _site(empty: Any) -> model.Site:
     footprint = markers.footprint_of(empty)
-    facing, size = Matrix(footprint.frame.T.tolist()), None
-    if isinstance(footprint, Rectangle):
-        facing = facing @ Matrix.Rotation(footprint.rotation, 3, "Z")
-        size = footprint.width, footprint.height
-    turn = np.array(facing.to_quaternion().normalized())
+    size = (footprint.width, footprint.height) if isinstance(footprint, Rectangle) else None
+    turn = np.array(markers.facing_of(footprint).to_quaternion().normalized())
     return model.Site(empty.name, footprint.center, turn, footprint.reach, size)
 
 

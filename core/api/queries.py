@@ -209,10 +209,8 @@ class SurfaceQueries:
         ban = self._ban(_names(forbidden), None if allowed is None else _names(allowed), limit)
         names = sorted(ban.names, key=str)
         layers = [each and (self._scope.parts(each)[0].layer.uid, each) for each in names]
-        terms, geometry = (
-            markers.Terms(layers, limit, outline.depth),
-            self._scope.targets.geometry(),
-        )
+        terms = markers.Terms(layers, limit, outline.depth)
+        geometry = self._scope.targets.geometry()
         under, empties = geometry.shape_indices(geometry.nearest(points).triangles), []
         for point, index in zip(points, under.tolist(), strict=True):
             host = geometry.shapes[index]

@@ -139,11 +139,13 @@ class SurfaceRefreshing:
 
 
 def _seat_sites(targets: Targets) -> None:
-    empties, moved = markers.on(targets.objects()), []
-    geometry = targets.geometry() if empties else None
+    if not (empties := markers.on(targets.objects())):
+        return
+    geometry, moved = targets.geometry(), []
     for empty in empties:
         with suppress(DresserError):  # the audit names a site that cannot be read
-            moved += [empty.name] if geometry and markers.seat(geometry, empty) else []
+            if markers.seat(geometry, empty):
+                moved.append(empty.name)
     if moved:
         notes.tell(f"Moved {some_names(moved)} onto the surface")
 

@@ -28,17 +28,23 @@ class Terms(NamedTuple):
     depth: float | None
 
 
+def facing_of(footprint: Footprint) -> Matrix:
+    """Turns +Z to the site's axis, and +X along a rectangle's width."""
+    facing = Matrix(footprint.frame.T.tolist())
+    if isinstance(footprint, Rectangle):
+        return facing @ Matrix.Rotation(footprint.rotation, 3, "Z")
+    return facing
+
+
 def create(host: Shape, footprint: Footprint, terms: Terms, name: str) -> bpy.types.Object:
     """In no collection yet."""
     empty: Any = bpy.data.objects.new(name, None)
     empty[_TERMS], empty.location = json.dumps(terms._asdict()), footprint.center.tolist()
-    facing = Matrix(footprint.frame.T.tolist())
     empty.empty_display_type, empty.empty_display_size = "SPHERE", footprint.reach
     if isinstance(footprint, Rectangle):
         empty.empty_display_type, empty.empty_display_size = "CUBE", footprint.width / 2
         empty.scale.y = footprint.height / footprint.width
-        facing = facing @ Matrix.Rotation(footprint.rotation, 3, "Z")
-    empty.rotation_euler = facing.to_euler()
+    empty.rotation_euler = facing_of(footprint).to_euler()
     empty.parent, empty.matrix_parent_inverse = host.object, Matrix(host.inverse.tolist())
     return empty
 
