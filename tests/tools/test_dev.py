@@ -1,9 +1,11 @@
 """The command line of tools/dev.py."""
 
 import os
+import re
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -23,6 +25,24 @@ def test_a_missing_blender_skips_but_fails_in_ci(run_dev, monkeypatch, ci, expec
     assert code == expected_code
     assert outcome in output
     assert "set BLENDER" in output
+
+
+def test_runs_do_not_share_a_shader_cache(run_dev, monkeypatch, tmp_path):
+    """Through a shared one, a headless render can crash a window that another run has open."""
+    probe = tmp_path / "test_probe.py"
+    probe.write_text("import os\ndef test(): print('<', os.environ['MESA_SHADER_CACHE_DIR'], '>')")
+
+    def cache_of_a_run():
+        code, output = run_dev("test", "-qs", probe)
+        assert code == 0, output
+        return Path(re.search("< (.*) >", output)[1])
+
+    monkeypatch.delenv("MESA_SHADER_CACHE_DIR", raising=False)
+    first, second = cache_of_a_run(), cache_of_a_run()
+    assert first != second
+    assert not first.exists()
+    monkeypatch.setenv("MESA_SHADER_CACHE_DIR", str(tmp_path))
+    assert cache_of_a_run() == tmp_path
 
 
 def test_build_makes_the_zip_without_a_blender_binary(run_dev, tmp_path):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 from .checkout import ROOT
@@ -17,8 +18,12 @@ def run_module(module: str, arguments: list[str], bpy: str | None, cwd: Path = R
     env = {**os.environ, **_absolute_settings()}
     if module != "pytest":
         env["PYTHONPATH"] = os.pathsep.join([str(ROOT / "tools"), str(ROOT)])
-    # -P keeps files in the working folder from shadowing modules.
-    code = subprocess.call([str(python), "-P", "-m", module, *arguments], cwd=cwd, env=env)
+    # Each version of Mesa cuts the shader cache's index to its own size, which ends a program
+    # that has it mapped with a bus error. A wheel and a Blender binary may bring different ones.
+    with tempfile.TemporaryDirectory(prefix="shaders-") as shaders:
+        env.setdefault("MESA_SHADER_CACHE_DIR", shaders)
+        # -P keeps files in the working folder from shadowing modules.
+        code = subprocess.call([str(python), "-P", "-m", module, *arguments], cwd=cwd, env=env)
     if code < 0:
         raise DevError(f"{module} was ended by signal {-code}.")
     return code
