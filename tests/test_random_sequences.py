@@ -6,6 +6,7 @@ import pytest
 from sequence_steps import Sequence
 
 from surface_dresser.core.data import map_edit, maps
+from surface_dresser.core.scatter import resizing
 
 LENGTH = 150  # steps in one sequence
 FIRST_SEED = int(os.environ.get("SEQUENCE_SEED", "0"))
@@ -17,6 +18,8 @@ def test_the_file_matches_the_model_after_every_step(seed, tmp_path, monkeypatch
     # Without a window paint goes straight to the packed file; with one, to the pixel buffer.
     monkeypatch.setattr(map_edit, "_HAS_WINDOW", seed % 2 == 1)
     monkeypatch.setattr(maps, "_OVERDUE", 0)
+    if seed % 4 > 1:
+        monkeypatch.setattr(resizing, "MANY", 1)
     sequence = Sequence(seed, tmp_path)
     try:
         for _ in range(LENGTH):

@@ -24,10 +24,10 @@ from ..export import (
 from ..export.reading_foliage import Foliage
 from ..export.reading_materials import Materials
 from ..export.reading_meshes import Needs
-from ..export.reading_scratch import scratch
 from ..maths import triangles
 from ..maths.arrays import Array, unit
 from ..nodes import droplet_instances
+from ..nodes.scratch import scratch
 from ..paint import atlas, flattening, measuring, writing
 from ..query import markers
 from ..query.footprints import Rectangle

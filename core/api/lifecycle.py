@@ -24,6 +24,7 @@ from ..data import (
 from ..decals import objects as decals
 from ..decals import stacking
 from ..errors import DresserError
+from ..nodes import scratch
 from ..paint import atlas, stacks, stroke, uv_names
 from ..scatter import gestures
 from . import mesh_upkeep, scatter_upkeep
@@ -44,7 +45,9 @@ def _follow_renamed_uv_maps(objects: Any) -> None:
 
 
 @persistent
-def _after_update(_scene: Any, depsgraph: Any) -> None:
+def _after_update(scene: Any, depsgraph: Any) -> None:
+    if scratch.is_scratch(scene):  # we are in the middle of something
+        return
     changes.note_updates(depsgraph)
     if depsgraph.id_type_updated("MESH"):
         updated = (update.id for update in depsgraph.updates if update.is_updated_geometry)

@@ -103,6 +103,13 @@ def _is_sound(mesh: Any, name: str) -> bool:
     return found is not None and (found.data_type, found.domain) == (COLUMNS[name][0], "POINT")
 
 
+def is_plain(mesh: Any) -> bool:
+    """Whether it has all its columns and nothing else."""
+    names = (each.name for each in mesh.attributes if not each.name.startswith("."))
+    has_more = mesh.edges or mesh.shape_keys or mesh.materials or set(names) - set(COLUMNS)
+    return not has_more and all(_is_sound(mesh, name) for name in COLUMNS)
+
+
 def write_columns(mesh: Any, columns: Mapping[str, Array]) -> None:
     for name, values in columns.items():
         if name != "position" and not _is_sound(mesh, name):

@@ -11,11 +11,11 @@ from ..data import assets, plants, records
 from ..errors import DresserError
 from ..maths import quaternions
 from ..maths.arrays import Array, lengths, run_starts
+from ..nodes.scratch import Scratch
 from . import reading_meshes, welding
 from .model import Chunk, Instances, Level, Mesh, Scatter, Species
 from .reading_materials import Materials
 from .reading_meshes import Needs
-from .reading_scratch import Scratch
 
 
 class Foliage:

@@ -13,9 +13,9 @@ from .. import notes
 from ..data import compat, meshes
 from ..errors import DresserError
 from ..nodes import materials
+from ..nodes.scratch import Scratch
 from . import glb, reading_films, reading_procedural
 from .model import Material, Picture, Texture
-from .reading_scratch import Scratch
 
 _CLAMP, _NEAREST = 33071, 9728
 

@@ -13,6 +13,7 @@ from ..errors import DresserError
 from ..maths import quaternions
 from ..maths.arrays import Array
 from ..nodes import foliage
+from . import resizing
 
 
 def create(name: str, geometry: Geometry) -> bpy.types.Object:
@@ -98,7 +99,8 @@ def add(obj: bpy.types.Object, table: Table) -> Array:
     # After two thousand million plants the ids begin again.
     ids = ((record.next_id + np.arange(count)) % (2**31 - 1)).astype(np.int32)
     if count:
-        plants.append(own_mesh(obj), table | {"id": ids})
+        own_mesh(obj)
+        resizing.append(obj, table | {"id": ids})
         record.next_id = int(ids[-1]) + 1
     return ids
 
@@ -127,7 +129,8 @@ def delete(obj: bpy.types.Object, rows: Array) -> int:
     kept = np.ones(len(meshes.mesh_of(obj).vertices), dtype=bool)
     kept[rows] = False
     if not kept.all():
-        plants.keep_only(own_mesh(obj), kept)
+        own_mesh(obj)
+        resizing.keep_only(obj, kept)
     return len(kept) - int(kept.sum())
 
 

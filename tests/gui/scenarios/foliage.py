@@ -7,6 +7,7 @@ import numpy as np
 
 import surface_dresser as sd
 from surface_dresser.core.data import plants
+from surface_dresser.core.scatter import resizing
 from surface_dresser.operators import drag, plant_drag
 
 ops = bpy.ops.surface_dresser
@@ -225,7 +226,7 @@ def a_road_hides_plants_and_erasing_it_brings_them_back(driver):
 
 
 def a_large_scatter_marks_plants_until_release(driver):
-    yield from _lawn(driver, spacing=0.005, size=0.002)
+    yield from _lawn(driver, spacing=0.003, size=0.002)
     _grass().object.surface_dresser.scatter.viewport_percent = 1
     driver.call(ops.fill_scatter)
     count = _grass().stored_count
@@ -235,4 +236,15 @@ def a_large_scatter_marks_plants_until_release(driver):
     marked, spared = driver.seen("foliage_marked", (-0.2, 0, 0), (-0.2, 0.6, 0))
     assert marked[2] - marked[0] > 0.2 > spared[2] - spared[0]
     yield from driver.release()
-    assert _grass().stored_count < 0.85 * count
+    left = _grass().stored_count
+    assert resizing.MANY < left < 0.85 * count
+    yield from driver.drag((-0.1, 0, 0), (0.1, 0, 0))
+    assert left < _grass().stored_count < count
+    driver.screenshot("foliage_large_sown")
+    for before in left, count:  # each stroke is one undo step
+        yield from driver.undo()
+        assert _grass().stored_count == before
+    yield from driver.redo()
+    assert _grass().stored_count == left
+    assert driver.call(bpy.ops.ed.redo) == {"FINISHED"}
+    assert len(bpy.data.scenes) == 1

@@ -6,13 +6,17 @@ from typing import Any
 
 import bpy
 
-from ..nodes.builder import Builder, add_socket
+from .builder import Builder, add_socket
+
+_NAME = ".Dresser Scratch"
+_scenes: set[int] = set()
 
 
 class Scratch:
     def __init__(self) -> None:
         self._made: list[Any] = []
-        self.scene = self.own(bpy.data.scenes.new(".Dresser Export"))
+        self.scene = self.own(bpy.data.scenes.new(_NAME))
+        _scenes.add(self.scene.session_uid)
         current: Any = bpy.context.scene
         self.scene.frame_current = current.frame_current
 
@@ -21,25 +25,30 @@ class Scratch:
         return block
 
     def new_object(self) -> Any:
-        mesh = self.own(bpy.data.meshes.new(".Dresser Export"))
-        obj = self.own(bpy.data.objects.new(".Dresser Export", mesh))
+        mesh = self.own(bpy.data.meshes.new(_NAME))
+        obj = self.own(bpy.data.objects.new(_NAME, mesh))
         self.scene.collection.objects.link(obj)
         return obj
 
+    def add_nodes(self, obj: Any) -> Builder:
+        """A modifier of geometry nodes, which is still to be built."""
+        tree = self.own(bpy.data.node_groups.new(_NAME, "GeometryNodeTree"))
+        add_socket(tree, "OUTPUT", "Geometry", "Geometry")
+        obj.modifiers.new(_NAME, "NODES").node_group = tree
+        return Builder(tree)
+
     def realised(self, source: bpy.types.Object) -> Any:
         """An evaluated mesh object with all that the source draws, instances too."""
-        tree = self.own(bpy.data.node_groups.new(".Dresser Export", "GeometryNodeTree"))
-        add_socket(tree, "OUTPUT", "Geometry", "Geometry")
-        build, obj = Builder(tree), self.new_object()
+        obj = self.new_object()
+        build = self.add_nodes(obj)
         drawn = build.node("GeometryNodeObjectInfo", {"Object": source}).outputs["Geometry"]
         real = build.node("GeometryNodeRealizeInstances", {0: drawn}).outputs[0]
         build.node("NodeGroupOutput", {0: real})
-        obj.modifiers.new("Realise", "NODES").node_group = tree
         self.scene.view_layers[0].update()
         return obj.evaluated_get(self.scene.view_layers[0].depsgraph)
 
     @contextmanager
-    def entered(self) -> Iterator[None]:
+    def entered(self, active: Any = None) -> Iterator[None]:
         """For an operator, which may also switch the window to this scene."""
         context: Any = bpy.context
         window = context.window or next(iter(context.window_manager.windows), None)
@@ -50,7 +59,7 @@ class Scratch:
             # Overriding the window and the scene in one step crashes Blender 5.2.
             with (
                 nullcontext() if context.window else context.temp_override(window=window),
-                context.temp_override(active_object=None, **places),
+                context.temp_override(active_object=active, object=active, **places),
             ):
                 yield
         finally:
@@ -58,7 +67,12 @@ class Scratch:
                 window.scene, window.view_layer = shown
 
     def discard(self) -> None:
+        _scenes.discard(self.scene.session_uid)
         bpy.data.batch_remove(self._made)
+
+
+def is_scratch(scene: bpy.types.Scene) -> bool:
+    return scene.session_uid in _scenes
 
 
 @contextmanager
