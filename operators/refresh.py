@@ -46,8 +46,7 @@ class SURFACE_DRESSER_OT_refresh(WholeDressingOperator):
 
     def change(self, context: Any, surface: Surface) -> None:
         result = surface.refresh(self.reach or None)
-        if result.changed or not surface.notes:  # a note may tell of sites that moved
-            self.report({"INFO"}, str(result))
+        self.report({"INFO"}, str(result))
         staleness.forget()
         if audit.last.findings:
             audit.repeat()

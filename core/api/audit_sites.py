@@ -18,18 +18,20 @@ def check(
 ) -> Iterator[Finding]:
     targets = surface._scope.targets
     geometry = targets.geometry()
-    if adrift := [empty for empty in empties if markers.is_adrift(geometry, empty)]:
+    if adrift := markers.adrift(geometry, empties):
         remedy = refresh
-        if any(empty.library or empty.constraints for empty in adrift):
+        if not all(map(markers.can_move, adrift)):
             remedy = Remedy("Move them onto it")
         yield _about("sites_adrift", adrift, "The surface has moved away from {}", remedy)
     by_uid = {layer.uid: layer.name for stack, _ in targets.stacks() for layer in stack.layers}
-    known, blocked = {*by_uid.values(), None}, []
+    known, grounds, blocked = {*by_uid.values(), None}, {}, []
     for empty in empties:
         terms = markers.terms_of(empty)
         names = [layer and by_uid.get(*layer) for layer in terms.forbidden]
-        ground = surface._ground([name for name in names if name in known], None, terms.threshold)
-        if not sites.check(ground, markers.footprint_of(empty)).clear:
+        rule = tuple(name for name in names if name in known), None, terms.threshold
+        if rule not in grounds:
+            grounds[rule] = surface._ground(*rule)
+        if not sites.check(grounds[rule], markers.footprint_of(empty)).clear:
             blocked.append(empty)
     if blocked:
         remedy = Remedy("Move or remove them")

@@ -1,6 +1,5 @@
 """The members of Surface that fit its dressing to meshes that have changed."""
 
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import bpy
@@ -10,7 +9,6 @@ from ..data import changes, meshes, progress
 from ..data.geometry import Geometry
 from ..data.targets import Targets
 from ..decals import refreshing as decals
-from ..errors import DresserError
 from ..nodes import materials
 from ..notes import some_names
 from ..paint import carrying, leftovers, staleness, writing
@@ -20,19 +18,23 @@ from . import scatter_upkeep
 from .scope import Scope
 
 
-class Refreshed(NamedTuple):
+class _Counts(NamedTuple):
     paint: int  # objects whose paint was carried
     plants: int
     decals: int
     set_aside: list[str]  # a sentence for each thing that found no surface
 
+
+class Refreshed(_Counts):
+    sites = 0  # no item of the tuple, since scripts unpack four
+
     @property
     def changed(self) -> bool:
-        return bool(self.paint or self.plants or self.decals)
+        return bool(self.paint or self.plants or self.decals or self.sites)
 
     def __str__(self) -> str:
-        nouns = "the paint of {:,} object", "{:,} plant", "{:,} decal"
-        pairs = zip(nouns, (self.paint, self.plants, self.decals), strict=True)
+        nouns = "the paint of {:,} object", "{:,} plant", "{:,} decal", "{:,} site"
+        pairs = zip(nouns, (self.paint, self.plants, self.decals, self.sites), strict=True)
         parts = [noun.format(count) + "s" * (count > 1) for noun, count in pairs if count]
         return f"Fitted {', '.join(parts)}" if parts else "Nothing had to move"
 
@@ -99,6 +101,7 @@ class SurfaceRefreshing:
             "Decal": [
                 obj for obj in decals.on(own) if not obj.library and decals.may_be_stale(obj)
             ],
+            "Site": _stray_sites(targets),
         }
         return [
             f"{what} {some_names(list(dict.fromkeys(obj.name for obj in found)))}"
@@ -132,22 +135,27 @@ class SurfaceRefreshing:
                     plants, stickers = _plan_rest(targets, reach)
                 for plan in (*plants, stickers):
                     plan.commit()
-                _seat_sites(targets)
+                sites = _seat_sites(targets)
             painted = {*undressed, *(obj for plan in paint for obj in plan.changed)}
             texts = leftovers.mention(aside) + mention_set_aside(plants, stickers.set_aside)
-        return Refreshed(len(painted), sum(plan.moved for plan in plants), stickers.changed, texts)
+        done = Refreshed(len(painted), sum(plan.moved for plan in plants), stickers.changed, texts)
+        done.sites = sites
+        return done
 
 
-def _seat_sites(targets: Targets) -> None:
-    if not (empties := markers.on(targets.objects())):
-        return
-    geometry, moved = targets.geometry(), []
-    for empty in empties:
-        with suppress(DresserError):  # the audit names a site that cannot be read
-            if markers.seat(geometry, empty):
-                moved.append(empty.name)
-    if moved:
-        notes.tell(f"Moved {some_names(moved)} onto the surface")
+def _stray_sites(targets: Targets) -> list[bpy.types.Object]:
+    empties = list(filter(markers.can_move, markers.on(targets.objects())))
+    return markers.adrift(targets.geometry(), empties) if empties else []
+
+
+def _seat_sites(targets: Targets) -> int:
+    stray = _stray_sites(targets)
+    if stray:
+        geometry = targets.geometry()
+        for empty in stray:
+            markers.seat(geometry, empty)
+        notes.tell(f"Moved {some_names([empty.name for empty in stray])} onto the surface")
+    return len(stray)
 
 
 def _plan_rest(targets: Targets, reach: float | None) -> tuple[list[reseating.Plan], Any]:

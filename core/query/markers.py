@@ -3,6 +3,8 @@
 import json
 import math
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 import bpy
@@ -93,15 +95,33 @@ def _way_to_surface(geometry: Geometry, footprint: Footprint) -> Array | None:
     return way if distance > slack else None
 
 
-def is_adrift(geometry: Geometry, empty: bpy.types.Object) -> bool:
-    return _way_to_surface(geometry, footprint_of(empty)) is not None
+def _placement(empty: bpy.types.Object) -> tuple[float, ...]:
+    return *chain.from_iterable(shapes.unevaluated_matrix(empty)), empty.empty_display_size
 
 
-def seat(geometry: Geometry, empty: Any) -> bool:
-    """False if it stays where it is."""
+def adrift(geometry: Geometry, empties: list[bpy.types.Object]) -> list[bpy.types.Object]:
+    """Those that are off the surface. Rays are cast only for what has moved since the last call."""
+    known, verdicts, found = geometry.derived.get("adrift sites", {}), {}, []
+    for empty in empties:
+        key = _placement(empty)
+        with suppress(DresserError):  # the audit names a site that cannot be read
+            verdicts[key] = (
+                known[key]
+                if key in known
+                else _way_to_surface(geometry, footprint_of(empty)) is not None
+            )
+        if verdicts.get(key):
+            found.append(empty)
+    geometry.derived["adrift sites"] = verdicts
+    return found
+
+
+def can_move(empty: bpy.types.Object) -> bool:
+    return not (empty.library or empty.constraints)
+
+
+def seat(geometry: Geometry, empty: Any) -> None:
     way = _way_to_surface(geometry, footprint_of(empty))
-    if way is None or empty.library or empty.constraints:
-        return False
-    carried = np.array(shapes.unevaluated_matrix(empty.parent) @ empty.matrix_parent_inverse)
-    empty.location = np.array(empty.location) + np.linalg.pinv(carried[:3, :3]) @ way
-    return True
+    if way is not None:
+        carried = np.array(shapes.unevaluated_matrix(empty.parent) @ empty.matrix_parent_inverse)
+        empty.location = np.array(empty.location) + np.linalg.pinv(carried[:3, :3]) @ way

@@ -5,6 +5,7 @@ import bpy
 import numpy as np
 import pytest
 from exports import TO_GLTF, TO_UNITY, TO_UNREAL, Glb, from_engine, trs
+from mathutils import Matrix
 
 import scenes
 import surface_dresser as sd
@@ -41,6 +42,23 @@ def test_a_site_follows_sculpted_ground_at_a_refresh(rise):
     finding.fix()
     assert place(site) == (3, 2, 2 * rise)
     assert faults(surface) == []
+
+
+def test_a_stray_site_is_out_of_date_until_a_refresh_counts_it():
+    surface = field()
+    moved, held, _ = surface.mark_sites([(3, 2, 0), (0, 0, 0), (-3, 2, 0)], 1)
+    assert surface.out_of_date == []
+    moved.location.z = held.location.z = 1
+    held.constraints.new("LIMIT_LOCATION")  # a refresh cannot move it, so no notice may ask to
+    assert surface.out_of_date == ["Site 'Site'"]
+    done = surface.refresh()
+    assert (done.sites, done.changed, str(done)) == (1, True, "Fitted 1 site")
+    assert done == (0, 0, 0, [])
+    assert surface.out_of_date == []
+    assert not surface.refresh().changed
+    surface.objects[0].data.transform(Matrix.Translation((0, 0, 1)))
+    surface.objects[0].data.update()
+    assert surface.out_of_date == ["Site 'Site', 'Site.002'"]
 
 
 def test_the_audit_tests_a_site_by_its_own_rule_after_renaming_and_reopening(tmp_path):
