@@ -134,7 +134,7 @@ class SurfaceWater:
 
     def water_stroke(self, brush: Brush, *, paced: bool = False) -> Stroke:
         """A stroke that leaves the brush's water, and paints no layer. If `paced`, a new puddle
-        shows one update later, which halves the longest update."""
+        shows one update later and droplets up to two, which shortens the longest update."""
         return self._scope.water_stroke(brush, paced=paced)
 
     @property

@@ -33,6 +33,13 @@ class Places(NamedTuple):
     normals: Array  # (n, 3) of the triangles
     distances: Array  # (n,) from the points or the ray's origin that found them
 
+    @staticmethod
+    def nowhere(count: int) -> "Places":
+        """To be filled by `put`."""
+        return Places._make(
+            [np.zeros(count, int), *np.zeros((3, count, 3)), np.full(count, np.inf)]
+        )
+
     def pick(self, which: Array) -> "Places":
         return Places(*(values[which] for values in self))
 
@@ -134,9 +141,7 @@ class Geometry:
         )
         gaps = np.sqrt(box_distances(points, low, high))
         count = len(points)
-        best = Places._make(
-            [np.zeros(count, int), *np.zeros((3, count, 3)), np.full(count, np.inf)]
-        )
+        best = Places.nowhere(count)
         # Nearest box first, until no box is nearer than what each point has found.
         for choices in np.argsort(gaps, axis=1).T:
             hopeful = np.flatnonzero(gaps[np.arange(count), choices] < best.distances)

@@ -45,7 +45,7 @@ def scatter(
 
     One that falls past an edge is tried again, or drops would line up along it.
     """
-    places = geometry.nearest(centres)
+    places = Places.nowhere(len(centres))
     rights, ups = triangles.upright_axes(normals)
     left = np.arange(len(centres))
     for attempt in range(TRIES):
@@ -57,10 +57,10 @@ def scatter(
         beside = lengths(off - dot(off, found.normals)[:, None] * found.normals)
         lands = beside <= 0.3 * found.distances + 1e-4 * reaches[left]
         lands &= dot(found.normals, normals[left]) > -0.1
-        for kept, new in zip(places, found, strict=True):
-            kept[left[lands]] = new[lands]
+        places.put(left[lands], found.pick(lands))
         if not len(left := left[~lands]):
-            break
+            return places
+    places.put(left, geometry.nearest(centres[left]))
     return places
 
 

@@ -22,6 +22,7 @@ from .droplets import BORN
 
 _NEAR = 0.93  # of a puddle's radius; no usual spacing puts a dab exactly there
 _SMALLEST_DROP = 0.3  # of the largest
+_MOST_WAITING = 2  # batches of droplets
 _open: "weakref.WeakSet[Pour]" = weakref.WeakSet()
 
 
@@ -56,7 +57,8 @@ class Pour:
         *,
         paced: bool = False,
     ) -> None:
-        """If `paced`, one `show` projects a new puddle and the next makes it."""
+        """If `paced`, one `show` projects a new puddle and the next makes it. Droplets wait for
+        a `show` that projects nothing."""
         require_idle()
         self._geometry, self._is_paced = geometry, paced
         scene = bpy.context.scene
@@ -66,7 +68,9 @@ class Pour:
         self._random, self._owed = np.random.default_rng(seed), 1e-6
         self._collections = set(bpy.data.collections)
         self._spots = [self._spot_of(obj) for obj in puddles.in_scene(scene)]
+        self._growable: tuple[list[Spot], Array] | None = None  # and their places, as rows
         self._recycled: list[Spot] = []
+        self._waiting: list[tuple[Array, Array, Array, Array]] = []  # for `sprinkle`
         self._grown: dict[Spot, None] = {}
         holders = droplets.in_scene(scene)
         for holder in holders:
@@ -99,7 +103,7 @@ class Pour:
         self._owed = due[-1] % 1
         each = np.repeat(np.arange(len(counts)), counts)
         sizes = dabs.radii[each] * water.droplet_size
-        self.sprinkle(dabs.centres[each], dabs.normals[each], reaches[each], sizes)
+        self._waiting.append((dabs.centres[each], dabs.normals[each], reaches[each], sizes))
 
     def grow(self, centre: Array, normal: Array, radius: float, amount: float) -> Spot:
         spot = self._near(centre, normal)
@@ -112,10 +116,12 @@ class Pour:
         return spot
 
     def _near(self, centre: Array, normal: Array) -> Spot | None:
-        spots = [spot for spot in self._spots if spot.can_grow]
+        if self._growable is None:
+            spots = [spot for spot in self._spots if spot.can_grow]
+            self._growable = spots, np.array([(*s.centre, *s.normal, s.radius) for s in spots])
+        spots, rows = self._growable
         if not spots:
             return None
-        rows = np.array([(*spot.centre, *spot.normal, spot.radius) for spot in spots])
         away, normals, radii = centre - rows[:, :3], rows[:, 3:6], rows[:, 6]
         distances, heights = lengths(away), np.abs((away * normals).sum(axis=1))
         # Neither the far side of a thin wall, nor a shelf above.
@@ -124,6 +130,7 @@ class Pour:
         return spots[int(np.where(fits, distances, np.inf).argmin())] if fits.any() else None
 
     def _recycle_puddles(self) -> None:
+        self._growable = None
         while len(self._spots) > self._max_puddles:
             spot = self._spots.pop(0)
             if spot.growth_before is not None:
@@ -178,6 +185,11 @@ class Pour:
         self._recycle_droplets()
 
     def show(self) -> None:
+        will_project = any(spot.object is None and not spot.bed for spot in self._grown)
+        most = _MOST_WAITING if self._is_paced and will_project else 0
+        if len(self._waiting) > most:
+            waiting, self._waiting = self._waiting, []
+            self.sprinkle(*map(np.concatenate, zip(*waiting, strict=True)))
         for spot in self._grown:
             if spot.object is None:
                 self._make(spot)

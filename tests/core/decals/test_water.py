@@ -230,6 +230,15 @@ def test_water_lies_on_real_meshes(corpus, name):
     assert np.linalg.norm(surface.droplets - point, axis=1).max() < 2 * radius
 
 
+def test_droplets_keep_up_with_a_paced_stroke_that_begins_a_puddle_at_every_move():
+    surface, counts = brown_floor(), []
+    with surface.water_stroke(sd.Brush(0.05, water=WET), paced=True) as stroke:
+        for x in np.linspace(-0.9, 0.9, 10):
+            stroke.move_to((x, 0, 0))
+            counts.append(len(surface.droplets))
+    assert all(later > earlier for earlier, later in zip(counts, counts[3:], strict=False))
+
+
 def test_a_paced_stroke_shows_a_puddle_one_update_later_and_ends_the_same():
     surface, ends = brown_floor(), []
     for paced in False, True:
@@ -238,6 +247,7 @@ def test_a_paced_stroke_shows_a_puddle_one_update_later_and_ends_the_same():
             assert len(surface.puddles) == (0 if paced else 1)
             stroke.update()
             assert len(surface.puddles) == 1
+            assert len(surface.droplets) > 0
             stroke.move_to((0.5, 0, 0))
         ends.append(state(surface))
         surface.clear_water()
