@@ -115,3 +115,16 @@ def sculpt_refresh_undo_audit_and_fix(driver):
     assert _worst_gap() > 0.005
     yield from driver.until(lambda: _has_notice(driver), "the notice come back")
     yield from _unfolded(driver, _audit_jump_and_fix(driver))
+
+
+def a_stray_site_brings_up_the_notice(driver):
+    yield from _dress(driver)
+    (site,) = _surface().mark_sites([(-0.5, -0.5, 0)], 0.2, ["Dirt"])
+    site.location.z = 0.4
+    yield from driver.until(lambda: _has_notice(driver), "the notice")
+    yield from driver.settle()
+    driver.screenshot("upkeep_stray_site")
+    yield from _click_down_the_sidebar(driver, 0.4, lambda: abs(site.location.z) < 1e-5, first=62)
+    yield 2 * staleness.QUIET
+    assert not _has_notice(driver)
+    driver.screenshot("upkeep_seated_site")
