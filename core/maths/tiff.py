@@ -1,10 +1,11 @@
 """Uncompressed RGBA TIFFs, one channel after another: the quickest exact file to put together.
 
-The picture is cut into square tiles, and those of one flat value share their bytes.
+The picture is cut into square tiles, and those that are alike share their bytes.
 """
 
 import struct
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 
@@ -28,18 +29,12 @@ def squares(values: Array) -> list[Square]:
 def assemble(width: int, height: int, bits: int, tiles: Sequence[Square]) -> bytes:
     """`tiles` come channel after channel, and in each row after row from the top left."""
     each = TILE_TEXELS * bits // 8
-    parts: list[bytes] = []
-    offsets, flat = [], {}
-    for tile in tiles:
-        offset = _HEADER + each * len(parts)
-        if isinstance(tile, bytes):
-            parts.append(tile)
-        elif tile in flat:
-            offset = flat[tile]
-        else:
-            flat[tile] = offset
-            parts.append(tile.to_bytes(bits // 8, "little") * TILE_TEXELS)
-        offsets.append(offset)
+    places = dict(zip(dict.fromkeys(tiles), count(_HEADER, each)))
+    offsets = np.fromiter(map(places.__getitem__, tiles), np.int64, len(tiles))
+    parts = [
+        tile if isinstance(tile, bytes) else tile.to_bytes(bits // 8, "little") * TILE_TEXELS
+        for tile in places
+    ]
     size = _HEADER + each * len(parts)
     tags = {
         256: (_LONG, [width]),
