@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from ..comparison import Comparison, Row, Sizes
-from ..isolation import in_blender_window
+from ..isolation import in_blender_window, in_new_process
 from ..terrain import SPACING
 from ..window_session import work
+from .live_move import rewrite_map
 
 _WRITE = "a whole-map write"
 
@@ -18,6 +19,8 @@ def compare(sizes: Sizes) -> Iterator[Comparison]:
         yield Comparison("events sent", 0, "the window", None, None, "times")
         return
     write, evaluation, idle = (times.pop(key) for key in ("write", "evaluation", "idle"))
+    # One slow timing of the peer would let every move pass, so the quicker of two counts.
+    write = min(write, in_new_process(rewrite_map, sizes.side(4096))["median"])
     instancing = f"evaluating {times.pop('instances'):,.0f} instances"
     for name, time in times.items():
         if name.startswith(("foliage", "one plant")) and "release" in name:
