@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ... import notes
 from ...maths import quaternions
 from ...maths.arrays import Array, lengths
 from ...maths.file_names import Names
@@ -150,6 +151,7 @@ class _Scene:
             for chunk in species.chunks:
                 instances = species.instances.pick(chunk.rows)
                 self._plant_chunk(own, chunk.label, scatter, species, instances, reach)
+        _warn_of_wide_chunks(scatter)
 
     def _plant_chunk(
         self,
@@ -192,6 +194,26 @@ class _Scene:
 def _reach(species: Species) -> float:
     drawn = (each for level in species.levels if level.mesh for each in level.mesh.primitives)
     return max(float(lengths(each.positions).max()) for each in drawn)
+
+
+def _warn_of_wide_chunks(scatter: Scatter) -> None:
+    """Godot switches a chunk as a whole, by the distance to its middle."""
+    outrun = []
+    for species in scatter.species:
+        distances = [scatter.cull_distance, *(level.distance for level in species.levels)]
+        nearest = min(filter(None, distances), default=math.inf)
+        if nearest < scatter.chunk_size and _farthest_from_middle(species) > nearest:
+            outrun.append(nearest)
+    if outrun:
+        notes.warn(
+            f"The chunks of '{scatter.name}' are so wide that Godot will hide or simplify plants "
+            f"beside the camera. Lower its Chunk Size to {min(outrun):g} m or less"
+        )
+
+
+def _farthest_from_middle(species: Species) -> float:
+    feet = (species.instances.translations[chunk.rows] for chunk in species.chunks)
+    return max(float(lengths(own - (own.min(axis=0) + own.max(axis=0)) / 2).max()) for own in feet)
 
 
 def _add_preview(scene: _Scene, camera: Camera) -> None:

@@ -64,6 +64,34 @@ def test_the_level_opens_as_it_was(tmp_path, godot, monkeypatch, is_large):
     assert_looks_alike(view, tmp_path)
 
 
+@pytest.mark.parametrize("switch", ["cull", "lod"])
+def test_chunks_too_wide_for_their_ranges_are_told_with_a_size_that_works(tmp_path, caplog, switch):
+    surface = sd.Surface(scenes.grid(4, 400))
+    trees = sd.Scatter.create("Trees", surface, [flag()], spacing=8)
+    trees.fill()
+
+    def warnings():
+        caplog.clear()
+        surface.export(tmp_path, "godot", terrain=False)
+        return [message for message in caplog.messages if "Chunk Size" in message]
+
+    assert not warnings()
+    if switch == "cull":
+        trees.cull_render, trees.cull_distance = True, 100
+    else:
+        trees.species["Flag"].add_lod(flag("Far"), 100)
+    (message,) = warnings()
+    assert "'Trees'" in message
+    assert "100 m or less" in message
+    trees.chunk_size = 100
+    assert not warnings()
+    feet, cells = trees.matrices()[:, :3, 3], trees.attribute("chunk")
+    for cell in np.unique(cells, axis=0):
+        assert np.linalg.norm(np.ptp(feet[(cells == cell).all(axis=1)], axis=0)) / 2 < 100
+    trees.chunk_size = 120  # wider than the range, but no plant is that far from a middle
+    assert not warnings()
+
+
 def test_textures_and_every_kind_of_look_show_as_in_blender(tmp_path, godot):
     quarters = np.array([[(255, 0, 0), (0, 200, 0)], [(0, 0, 255), (90, 90, 90)]], np.uint8)
     for name in "tile_color", "own":
