@@ -76,7 +76,8 @@ def _images_in(tree):
     for node in tree.nodes:
         if getattr(node, "image", None):
             yield node.image
-        elif getattr(node, "node_tree", None):
+        elif node.type == "GROUP":
+            assert node.node_tree, f"'{node.name}' in '{tree.name}' has lost its group"
             yield from _images_in(node.node_tree)
 
 
@@ -85,6 +86,10 @@ def _compare_material(ground):
     material = bpy.data.objects[ground.name].active_material
     assert (material.name == "Paint") == (not ground.layers)
     shown = {image for image in _images_in(material.node_tree) if image.name[0] != "."}
+    if ground.layers:
+        tree = bpy.data.objects[ground.name].surface_dresser.stack
+        assert material.surface_dresser.stack == tree
+        assert not {tree.surface_dresser.shader, tree.surface_dresser.weights} & {None, tree}
     maps = {record.image for record in records_of(ground) if record.image}
     assert shown <= maps
     assert shown >= {r.image for r in records_of(ground) if r.image and r.kind == "overlay"}

@@ -24,7 +24,7 @@ from ..data import (
 from ..decals import objects as decals
 from ..decals import stacking
 from ..errors import DresserError
-from ..nodes import scratch
+from ..nodes import relinking, scratch
 from ..paint import atlas, stacks, stroke, uv_names
 from ..scatter import gestures
 from . import mesh_upkeep, scatter_upkeep
@@ -102,6 +102,7 @@ def _before_undo(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     changes.doubt_everything()
     maps.after_undo()
+    relinking.after_undo()
 
 
 @persistent

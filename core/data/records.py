@@ -157,7 +157,11 @@ def member_of(obj: bpy.types.Object) -> MemberRecord | None:
 
 def stack_of(obj: bpy.types.Object | None) -> StackRecord | None:
     member = _existing(obj)
-    return None if member is None else _existing(member.stack)
+    return None if member is None else stack_in(member.stack)
+
+
+def stack_in(tree: Any) -> StackRecord | None:
+    return _existing(tree)
 
 
 def is_decal(obj: bpy.types.Object) -> bool:

@@ -36,7 +36,7 @@ class Shelf:
 
     def __init__(self, tree: Any) -> None:
         self._former = inside(tree)
-        self._groups = {g[_RECIPE]: g for g in self._former if not lost_an_image(g)}
+        self._groups = {g[_RECIPE]: g for g in (*unused(), *self._former) if not lost_an_image(g)}
 
     def get(self, label: str, recipe: object, fill: Callable[[Builder, Inputs], Sockets]) -> Any:
         """The group made from this recipe. `fill` makes its nodes, and gives its outputs."""
@@ -65,6 +65,10 @@ _INPUT_KINDS = {
 def inside(tree: Any) -> set[Any]:
     used = (node.node_tree for node in tree.nodes if node.type == "GROUP")
     return {group for group in used if group and _RECIPE in group}
+
+
+def unused() -> list[Any]:
+    return [g for g in bpy.data.node_groups if not (g.users or g.library) and _RECIPE in g]
 
 
 def lost_an_image(group: Any) -> bool:

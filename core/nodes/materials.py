@@ -13,11 +13,11 @@ import bpy
 from .. import notes
 from ..data import compat, meshes, records, uv_sizes
 from ..data.records import StackRecord
-from . import groups, image_budget
+from . import groups, image_budget, shading
 from .builder import Builder
 
 _GROUP_WIDTH = 240
-_BLANK = "Surface Dresser Blank"
+_LABEL, _BLANK = "Surface Dresser", "Surface Dresser Blank"
 
 
 def dress(stack: StackRecord, objects: list[bpy.types.Object]) -> None:
@@ -164,19 +164,54 @@ def _insert_groups(material: Any, tree: Any) -> None:
         place.y += 80
         build.node("ShaderNodeTexImage", name=_BLANK, label=label, location=place, hide=True)
     for output in outputs:
-        shader = _source_of(output.inputs["Surface"])
-        principled = _principled_behind(shader)
-        inputs = {"Shader": shader}
-        if principled is not None:
-            inputs["Normal"] = _source_of(principled.inputs["Normal"])
-            inputs["Cutout"] = _source_of(principled.inputs["Alpha"])  # or leaves turn to cards
-        group = build.node("ShaderNodeGroup", node_tree=_shader_of(tree), label="Surface Dresser")
-        for name, socket in inputs.items():
-            build.feed(group.inputs[name], socket)
+        group = build.node("ShaderNodeGroup", node_tree=_shader_of(tree), label=_LABEL)
         group.parent, group.location = output.parent, output.location
         output.location.x += _GROUP_WIDTH
-        build.feed(output.inputs["Surface"], group.outputs[0])
+        _wire(_source_of(output.inputs["Surface"]), group, output)
     nodes.active = active
+
+
+def _wire(shader: Any, group: Any, output: Any) -> None:
+    build, principled = Builder(group.id_data), _principled_behind(shader)
+    inputs = {"Shader": shader}
+    if principled is not None:
+        inputs["Normal"] = _source_of(principled.inputs["Normal"])
+        inputs["Cutout"] = _source_of(principled.inputs["Alpha"])  # or leaves turn to cards
+    for name, socket in inputs.items():
+        build.feed(group.inputs[name], socket)
+    build.feed(output.inputs["Surface"], group.outputs[0])
+
+
+def our_nodes(material: Any) -> list[Any]:
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    return [node for node in nodes if node.type == "GROUP" and node.label == _LABEL]
+
+
+def relink(material: Any) -> None:
+    """Where our node has lost its group, and so left an output with no shader."""
+    tree = _stack_tree(material)
+    if not tree or material.library or shading.has_lost_its_group(records.record_of(tree)):
+        return
+    nodes, empty = material.node_tree.nodes, [n for n in our_nodes(material) if not n.node_tree]
+    for group in empty:
+        if any(socket.is_linked for socket in group.outputs):  # until Blender updates the tree
+            group.node_tree = _shader_of(tree)
+    bare = [n for n in nodes if n.type == "OUTPUT_MATERIAL" and not n.inputs["Surface"].is_linked]
+    shaders = [_former_shader(material, output) for output in bare] if empty else []
+    for shader, group, output in zip(shaders, empty, bare, strict=False):
+        group.node_tree = _shader_of(tree)
+        _wire(shader, group, output)
+
+
+def _former_shader(material: Any, output: Any) -> Any:
+    """Of the shaders that lead nowhere, the one that the original has there, or else the last."""
+    sockets = (socket for node in material.node_tree.nodes for socket in node.outputs)
+    loose = [socket for socket in sockets if socket.type == "SHADER" and not socket.is_linked]
+    original = getattr(_original(material), "node_tree", None)
+    twin = original and original.nodes.get(output.name)
+    if source := twin and _source_of(twin.inputs["Surface"]):
+        loose = [socket for socket in loose if socket.node.name == source.node.name] or loose
+    return loose[-1] if loose else None
 
 
 def _has_image_node(tree: Any) -> bool:

@@ -22,6 +22,7 @@ _OUTPUTS = {
     "Metallic": "Float",
     "Normal": "Vector",
 }
+WEIGHTS = "Weights"  # the label of that group's node
 _ROLES = "look", "edge", "mix"  # of a layer's nodes
 _waiting: list[set[Any]] = []  # trees to refresh, for each open `postponed`
 
@@ -33,6 +34,10 @@ def new_stack_tree(name: str) -> Any:
     add_socket(tree, "INPUT", "Normal", "Vector").hide_value = True
     add_socket(tree, "INPUT", "Cutout", "Float", 1.0)
     return tree
+
+
+def has_lost_its_group(stack: StackRecord) -> bool:
+    return not records.shader_of(stack).interface.items_tree
 
 
 def _add_outputs(tree: Any) -> None:
@@ -61,20 +66,22 @@ def refresh(stack: StackRecord) -> None:
     if _waiting:
         _waiting[-1].add(records.tree_of(stack))
         return
-    structure = _structure(stack)
-    if stack.structure != structure or not _is_whole(stack):
+    if is_current(stack) and _is_whole(stack):
+        _set_all_values(stack)
+    else:
         stack.weights = stack.weights or new_group(".Dresser Weights")
         weights.build(stack)
-        _build(stack)
-        stack.structure = structure
+        rebuild(stack)
+        stack.structure = _structure(stack)
         image_budget.warn_if_tight(stack)
-    for layer in stack.layers:
-        _set_values(stack, layer)
-    glow.set_values(stack)
     if any(looks.follows_uvs(layer) for layer in stack.layers):
         for obj in bpy.data.objects:
             if obj.type == "MESH" and records.stack_of(obj) == stack:
                 uv_sizes.keep(obj)
+
+
+def is_current(stack: StackRecord) -> bool:
+    return stack.structure == _structure(stack)
 
 
 def _is_whole(stack: StackRecord) -> bool:
@@ -94,6 +101,12 @@ def _structure(stack: StackRecord) -> str:
 
 def _name(layer: LayerRecord, role: str) -> str:
     return f"{layer.uid} {role}"
+
+
+def _set_all_values(stack: StackRecord) -> None:
+    for layer in stack.layers:
+        _set_values(stack, layer)
+    glow.set_values(stack)
 
 
 def _set_values(stack: StackRecord, layer: LayerRecord) -> None:
@@ -123,14 +136,14 @@ def _set_values(stack: StackRecord, layer: LayerRecord) -> None:
         edge.mute = not edge.mute
 
 
-def _build(stack: StackRecord) -> None:
+def rebuild(stack: StackRecord) -> None:
     tree = records.shader_of(stack)
     shelf = Shelf(tree)
     tree.nodes.clear()
     _add_outputs(tree)
     build = Builder(tree)
     given = build.node("NodeGroupInput").outputs
-    amounts = build.node("ShaderNodeGroup", node_tree=stack.weights, label="Weights").outputs
+    amounts = build.node("ShaderNodeGroup", node_tree=stack.weights, label=WEIGHTS).outputs
     placement = shelf.get("Placement", _LAYOUT, projection.placement)
     shared = groups.use(build, placement, {}, label="Placement")
     if any(layer.kind == "overlay" for layer in stack.layers):
@@ -156,6 +169,7 @@ def _build(stack: StackRecord) -> None:
     build.node("NodeGroupOutput", outputs)
     build.arrange()
     shelf.drop_unused()
+    _set_all_values(stack)
 
 
 def _not_baking(build: Builder) -> Socket:

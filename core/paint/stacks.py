@@ -29,6 +29,10 @@ def members(stack: StackRecord) -> Objects:
 
 def refresh(stack: StackRecord) -> None:
     """Bring all that is generated from the stack in line with it."""
+    if shading.has_lost_its_group(stack):  # the artist has deleted it
+        stack.shader = shading.new_stack_tree(records.tree_of(stack).name.lstrip("."))
+        for material in bpy.data.materials:
+            materials.relink(material)
     shading.refresh(stack)
     deformation.refresh(stack, lambda: members(stack))
 
