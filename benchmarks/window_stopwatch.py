@@ -20,7 +20,7 @@ class Stopwatch:
     def __init__(self) -> None:
         self._spent: dict[str, float] = defaultdict(float)
         self._depth = 0
-        self._began, self._drawn = 0.0, None
+        self._began, self._drawn, self._longest = 0.0, None, 0.0
         for cls in (*operators._CLASSES, *panels._CLASSES):
             kind = "operator" if issubclass(cls, bpy.types.Operator) else "panels"
             for name in _CALLED:
@@ -48,6 +48,9 @@ class Stopwatch:
                 # Slow drawing lets timer events and second redraws into one reading.
                 add = max if kind in {"operator", "cursor"} else sum
                 self._spent[kind] = add((self._spent[kind], spent))
+                # A redraw that was already due may come before the event is handled.
+                if kind in {"operator", "handlers"} and spent > self._longest:
+                    self._longest, self._drawn = spent, None
 
         # Blender counts a method's parameters, and calls it with as many as it declares.
         code = function.__code__
@@ -59,7 +62,7 @@ class Stopwatch:
 
     def start(self) -> None:
         self._spent.clear()
-        self._began, self._drawn = time.perf_counter(), None
+        self._began, self._drawn, self._longest = time.perf_counter(), None, 0.0
 
     def read(self) -> dict[str, float]:
         """Milliseconds by kind of code. "until redraw" adds Blender's undo step and evaluation."""
