@@ -1,5 +1,6 @@
 """Timing all of the extension's code that Blender's window calls."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -20,7 +21,7 @@ class Stopwatch:
     def __init__(self) -> None:
         self._spent: dict[str, float] = defaultdict(float)
         self._depth = 0
-        self._began, self._drawn, self._longest = 0.0, None, 0.0
+        self.start()
         for cls in (*operators._CLASSES, *panels._CLASSES):
             kind = "operator" if issubclass(cls, bpy.types.Operator) else "panels"
             for name in _CALLED:
@@ -48,21 +49,27 @@ class Stopwatch:
                 # Slow drawing lets timer events and second redraws into one reading.
                 add = max if kind in {"operator", "cursor"} else sum
                 self._spent[kind] = add((self._spent[kind], spent))
-                # A redraw that was already due may come before the event is handled.
-                if kind in {"operator", "handlers"} and spent > self._longest:
-                    self._longest, self._drawn = spent, None
+                if kind in {"operator", "handlers"}:
+                    self._note_work(start, spent)
 
         # Blender counts a method's parameters, and calls it with as many as it declares.
         code = function.__code__
         names = ", ".join(code.co_varnames[: code.co_argcount])
         return eval(f"lambda {names}: timed({names})", {"timed": timed}) if names else timed
 
+    def _note_work(self, start: float, spent: float) -> None:
+        """Other redraws may come before and after the event. Its call is the longest."""
+        self._busy_since = min(self._busy_since, start)
+        if spent > self._longest:
+            self._longest, self._began, self._drawn = spent, self._busy_since, None
+
     def _note_drawing(self) -> None:
-        self._drawn = self._drawn or time.perf_counter()
+        self._drawn, self._busy_since = self._drawn or time.perf_counter(), math.inf
 
     def start(self) -> None:
         self._spent.clear()
-        self._began, self._drawn, self._longest = time.perf_counter(), None, 0.0
+        self._began, self._drawn = time.perf_counter(), None
+        self._longest, self._busy_since = 0.0, math.inf
 
     def read(self) -> dict[str, float]:
         """Milliseconds by kind of code. "until redraw" adds Blender's undo step and evaluation."""
