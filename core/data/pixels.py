@@ -64,10 +64,12 @@ def write(image: bpy.types.Image, values: Array) -> None:
 
 
 def write_resized(image: bpy.types.Image, values: Array) -> None:
-    """(height, width, 4), whatever size the buffer had."""
+    """(height, width, 4) to a small generated image, whatever size its buffer had."""
     height, width, _ = values.shape
     if size_of(image) != (width, height):
-        image.scale(1, 1)  # resampling what is about to be overwritten would take much longer
+        # Resampling what is about to be overwritten would take much longer.
+        image.buffers_free()
+        image.scale(1, 1)
         image.scale(width, height)
     write(image, values)
 

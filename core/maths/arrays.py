@@ -1,5 +1,8 @@
 """Small tools for batches of arrays."""
 
+import math
+import mmap
+import sys
 from itertools import pairwise
 from typing import Any
 
@@ -7,6 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_HUGE = 4 << 20  # bytes from which numpy asks Linux for pages of 2 MB
+
+
+def lazy_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
+    """For an array that is written bit by bit. Its pages cost nothing until they are touched,
+    and small ones cost little then: a large one can take milliseconds."""
+    nbytes = math.prod(shape) * np.dtype(dtype).itemsize
+    if sys.platform == "linux" and nbytes >= _HUGE:
+        return np.frombuffer(mmap.mmap(-1, nbytes, flags=mmap.MAP_PRIVATE), dtype).reshape(shape)
+    return np.zeros(shape, dtype=dtype)
 
 
 def expand(counts: Array) -> tuple[Array, Array]:

@@ -3,25 +3,12 @@
 The extra precision lets strokes that are too weak to move a byte add up.
 """
 
-import mmap
-import sys
-
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, lazy_zeros
 from .tiles import TILE, TILE_TEXELS, TileGrid
 
 Block = tuple[int, int]  # a channel and a tile
-_HUGE = 4 << 20  # bytes from which numpy asks Linux for pages of 2 MB
-
-
-def _blank(tiles: int) -> Array:
-    """Zeroed pages cost no memory until written. With small ones, unpainted tiles are free."""
-    shape, nbytes = (4, tiles, TILE_TEXELS), 8 * tiles * TILE_TEXELS
-    if sys.platform == "linux" and nbytes >= _HUGE:
-        pages = mmap.mmap(-1, nbytes, flags=mmap.MAP_PRIVATE)
-        return np.frombuffer(pages, np.uint16).reshape(shape)
-    return np.zeros(shape, dtype=np.uint16)
 
 
 class Levels:
@@ -33,7 +20,7 @@ class Levels:
         self._step = np.float32(1) / np.float32(self.stored_top)
         self._half = np.uint16(1 << self._spare_bits >> 1)
         self.stored_type = np.uint8 if bits == 8 else np.uint16
-        self.values = _blank(grid.tile_count)
+        self.values = lazy_zeros((4, grid.tile_count, TILE_TEXELS), np.uint16)
         self.versions = np.zeros(
             (4, grid.tile_count), dtype=np.int64
         )  # 0 until written, then rising

@@ -9,7 +9,7 @@ from ..data import maps, pixels, pool_image
 from ..data.map_edit import MapEdit
 from ..data.records import StackRecord
 from ..maths import pool
-from ..maths.arrays import Array
+from ..maths.arrays import Array, lazy_zeros
 from ..maths.levels import Block, Levels
 from ..maths.tiles import TILE, TileGrid
 
@@ -21,8 +21,7 @@ class LivePool:
         self._tables = dict(zip(uids, layout.table_columns, strict=True)) if layout else {}
         self._image = stack.live_pool.session_uid if layout else 0
         self._least_rows = layout.height // pool.SLOT if layout else 0
-        # Blank pages cost nothing until the pool grows into them.
-        self._pixels = np.zeros((pool.SIDE, layout.width, 4) if layout else 0, np.float32)
+        self._pixels = lazy_zeros((pool.SIDE, layout.width if layout else 0, 4), np.float32)
         self._slots: dict[tuple[int, int], int] = {}  # by map and tile
         self._grids: dict[int, TileGrid] = {}
         self._rows = self._listed = 0  # of slots in Blender's image; the slots in the tables
