@@ -45,14 +45,15 @@ def _scatters() -> list[bpy.types.Object]:
 
 
 class _Roll:
-    """Spares each update of the scene a search of the file, while no object comes or goes."""
+    """Spares each update of the scene a search of the file, while only decals are added."""
 
     def __init__(self) -> None:
         self._seen_at: object = None
         self._found: list[Any] = []
 
     def scatters(self) -> list[bpy.types.Object]:
-        now = changes.doubts(), len(bpy.data.objects), len(bpy.data.node_groups)
+        others = len(bpy.data.objects) - changes.additions()
+        now = changes.doubts(), others, len(bpy.data.node_groups)
         with suppress(ReferenceError):
             if now == self._seen_at and all(map(records.is_scatter, self._found)):
                 return self._found

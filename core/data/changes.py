@@ -9,7 +9,7 @@ import bpy
 
 class _Clock:
     def __init__(self) -> None:
-        self.epoch = self.structure = self.content = self.doubts = 0
+        self.epoch = self.structure = self.content = self.doubts = self.additions = 0
         self.has_additions = False
         self.recolouring: set[int] | None = None
 
@@ -59,7 +59,13 @@ def only_recolouring(shapes: Iterable[Any]) -> Iterator[None]:
 
 
 def note_addition() -> None:
+    """Of one object that holds a decal or water."""
     _clock.has_additions = True
+    _clock.additions += 1
+
+
+def additions() -> int:
+    return _clock.additions
 
 
 def has_additions() -> bool:

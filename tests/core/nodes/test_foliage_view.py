@@ -19,9 +19,11 @@ from foliage_scenes import (
     updated_by,
 )
 
-from scenes import material, render
+import surface_dresser as sd
+from scenes import grid, material, render
 from surface_dresser.core.data import plants
 from surface_dresser.core.nodes import foliage
+from surface_dresser.core.scatter import objects
 
 LENSES = {
     "plain": {},
@@ -209,6 +211,20 @@ def test_a_first_or_another_active_camera_counts_at_once():
         assert_draws(instances(), at_once)
         counts.append(len(at_once["Blade"]))
     assert len(set(counts)) == 4
+
+
+def test_a_new_decal_causes_no_search_for_scatters(monkeypatch):
+    obj, ground = field(200), sd.Surface(grid(name="Ground"))
+    change(obj, cull_viewport=True)
+    sd.Decal.project(ground, (0, 0, 0), (0, 0, 1))
+    everything = len(instances()["Blade"])
+    searches, search = [], objects.all_in_file
+    monkeypatch.setattr(objects, "all_in_file", lambda: searches.append(1) or search())
+    sd.Decal.project(ground, (0.1, 0, 0), (0, 0, 1))
+    bpy.context.view_layer.update()
+    assert not searches
+    camera(lens=200)
+    assert len(instances()["Blade"]) < everything
 
 
 def test_moving_the_camera_evaluates_only_a_scatter_that_needs_it():
