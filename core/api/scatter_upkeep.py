@@ -14,7 +14,7 @@ from ..data.geometry import Geometry
 from ..data.targets import Targets
 from ..errors import DresserError
 from ..maths.arrays import Array
-from ..maths.point_grid import PointGrid
+from ..maths.boxes import maybe_inside
 from ..nodes import foliage
 from ..paint import staleness, stroke
 from ..paint.watching import Watch
@@ -112,18 +112,10 @@ def hidden(
 def _rows_near(obj: bpy.types.Object, stored: plants.Stored, boxes: Array) -> Array:
     if not (len(boxes) and stored.count):
         return np.empty(0, dtype=np.intp)
-    boxes = boxes - np.array(obj.matrix_world.translation)
-    widest = float(stored["footprint"].max())
-    low, high = boxes[:, 0].min(axis=0) - widest, boxes[:, 1].max(axis=0) + widest
-    x, y, z = stored["position"].T
-    rows = np.flatnonzero((x >= np.float32(low[0])) & (x <= np.float32(high[0])))
-    rows = rows[(y[rows] >= low[1]) & (y[rows] <= high[1])]
-    rows = rows[(z[rows] >= low[2]) & (z[rows] <= high[2])]
-    reach = float(np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1).max()) / 2 + widest
-    if not reach or len(boxes) * reach**2 > np.sum((high - low) ** 2):
-        return rows
-    grid = PointGrid(stored["position"][rows].T, reach, coarse=True)
-    return rows[grid.within(boxes.mean(axis=1).T, reach)]
+    low, high = (boxes - np.array(obj.matrix_world.translation)).swapaxes(0, 1)
+    # Paint reaches a little past its tile, and further where texels are large.
+    reach = float(stored["footprint"].max()) + (high - low).max(axis=1, keepdims=True) / 16
+    return maybe_inside(stored["position"], low - reach, high + reach)
 
 
 def is_any_stroke_open() -> bool:

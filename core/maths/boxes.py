@@ -1,4 +1,4 @@
-"""Finding which of many boxes some spheres reach, and cutting points into boxes."""
+"""Finding which spheres and points many boxes meet, and cutting points into boxes."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ import numpy as np
 from .arrays import Array, bounds, box_distances, distinct
 
 _SPHERES_AT_ONCE = 32
+_CELLS = 1 << 18
 
 
 class Boxes(NamedTuple):
@@ -29,6 +30,29 @@ class Boxes(NamedTuple):
             )
             found.append(self.keys[near[box]] * len(centres) + first + sphere)
         return np.divmod(distinct(np.concatenate(found)), len(centres))
+
+
+def maybe_inside(points: Array, low: Array, high: Array) -> Array:
+    """The indices of all (n, 3) points that lie in any of the boxes, and of a few beside them."""
+    first, last = low.min(axis=0), high.max(axis=0)
+    x, y, z = points.T
+    rows = np.flatnonzero((x >= x.dtype.type(first[0])) & (x <= x.dtype.type(last[0])))
+    rows = rows[(y[rows] >= first[1]) & (y[rows] <= last[1])]
+    rows = rows[(z[rows] >= first[2]) & (z[rows] <= last[2])]
+    # About as many cells whether the boxes lie along a line, in a plane or all over space.
+    spans = np.cumprod(np.sort(last - first)[::-1], dtype=float)
+    cell = ((spans / _CELLS) ** (1 / np.arange(1, 4))).max()
+    if len(low) == 1 or not cell:
+        return rows
+
+    def cells(places: Array) -> Array:
+        return ((places - first.astype(float)) / cell).astype(np.intp)
+
+    is_met = np.zeros(cells(last) + 1, dtype=bool)
+    for starts, ends in zip(cells(low).tolist(), (cells(high) + 1).tolist(), strict=True):
+        is_met[tuple(map(slice, starts, ends))] = True
+    found = np.ravel_multi_index(tuple(cells(points[rows]).T), is_met.shape, mode="clip")
+    return rows[is_met.take(found)]
 
 
 def leaves(points: Array, most: int) -> list[Array]:
